@@ -1,0 +1,52 @@
+"""Reading and writing files, with errors that name the file."""
+
+import json
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from dojo.errors import DojoError
+
+MAX_BYTES = 2_000_000
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise DojoError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DojoError(f"{path}:{line} is not UTF-8 text. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise DojoError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise DojoError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_json(path: Path, max_bytes: int = 50_000_000) -> Any:
+    try:
+        return json.loads(read_text(path, max_bytes))
+    except json.JSONDecodeError as error:
+        raise DojoError(f"{path}:{error.lineno} is not valid JSON: {error.msg}.") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write the whole file or none of it, so that an interrupted run loses nothing."""
+    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+        draft.replace(path)
+    except OSError as error:
+        raise DojoError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def write_json(path: Path, data: object) -> None:
+    write_text(path, json.dumps(data, ensure_ascii=False, indent=2) + "\n")

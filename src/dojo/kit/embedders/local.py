@@ -1,0 +1,31 @@
+"""A sentence-transformers model on this machine. It is downloaded on first use."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from dojo.errors import DojoError
+from dojo.kit.embedders.base import InputType, Vectors, require_extra, unit_rows
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class LocalEmbedder:
+    def __init__(self, model: str | None = None) -> None:
+        require_extra("local", "sentence_transformers")
+        self._model_name = model or DEFAULT_MODEL
+        self.name = f"local:{self._model_name}"
+
+    @cached_property
+    def _model(self) -> Any:
+        # Loading takes seconds, and a run that finds every vector in the cache never needs it.
+        from sentence_transformers import SentenceTransformer
+
+        try:
+            return SentenceTransformer(self._model_name)
+        except OSError as error:
+            raise DojoError(f"The model {self._model_name} cannot be loaded: {error}") from None
+
+    def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
+        encode = self._model.encode_query if input_type == "query" else self._model.encode_document
+        return unit_rows(encode(list(texts), show_progress_bar=False))
