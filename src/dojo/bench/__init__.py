@@ -1,0 +1,1 @@
+"""`dojo bench retrieval`: the quality and speed of retrievers on labelled data."""

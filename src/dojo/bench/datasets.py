@@ -1,0 +1,95 @@
+"""Labelled retrieval data: the sample corpus, or a folder in the BEIR layout."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dojo.errors import DojoError
+from dojo.files import read_text
+from dojo.kit import sample
+from dojo.kit.documents import Chunk
+
+MAX_BYTES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Each query comes with the grade of every relevant chunk, by chunk id."""
+
+    name: str
+    chunks: Sequence[Chunk]
+    queries: list[tuple[str, dict[str, float]]]
+
+
+def sample_dataset(chunks: Sequence[Chunk]) -> Dataset:
+    queries = [(q.text, {chunk.id: 1.0 for chunk in chunks if q.answered_by(chunk)}) for q in sample.queries()]
+    return Dataset("sample corpus", chunks, queries)
+
+
+def read_beir(folder: Path) -> Dataset:
+    """`corpus.jsonl`, `queries.jsonl`, and `qrels.tsv` or `qrels/test.tsv`. Unlabelled queries are left out."""
+    if not folder.is_dir():
+        raise DojoError(f"{folder} is not a folder. A data set has corpus.jsonl, queries.jsonl and qrels.tsv.")
+    chunks = {
+        key: Chunk(key, f"{record.get('title') or ''}\n{record['text']}".strip())
+        for key, record in _records(folder / "corpus.jsonl").items()
+    }
+    queries = _records(folder / "queries.jsonl")
+    qrels = folder / "qrels" / "test.tsv" if (folder / "qrels").is_dir() else folder / "qrels.tsv"
+    grades: dict[str, dict[str, float]] = {}
+    for where, query, passage, grade in _labels(qrels):
+        if query not in queries or passage not in chunks:
+            unknown = f"query {query!r}" if query not in queries else f"passage {passage!r}"
+            raise DojoError(f"{where} names {unknown}, which the data set does not have.")
+        if grade > 0:
+            grades.setdefault(query, {})[chunks[passage].id] = grade
+    if not grades:
+        raise DojoError(f"{qrels} marks no passage as relevant.")
+    labelled = [(queries[key]["text"], relevant) for key, relevant in grades.items()]
+    return Dataset(folder.resolve().name, list(chunks.values()), labelled)
+
+
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
+    # Not splitlines(), which also breaks at characters that JSON allows inside a string.
+    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
+        if line.strip():
+            yield f"{path}:{number}", line
+
+
+def _key(value: object) -> str:
+    return unicodedata.normalize("NFKC", str(value)).strip().strip('"')
+
+
+def _records(path: Path) -> dict[str, dict[str, Any]]:
+    records = {}
+    for where, line in _lines(path):
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            raise DojoError(f"{where} is not valid JSON. The file needs one object on each line.") from None
+        if not isinstance(record, dict) or "_id" not in record or not isinstance(record.get("text"), str):
+            raise DojoError(f'{where} needs an "_id" and a "text" string.')
+        if (key := _key(record["_id"])) in records:
+            raise DojoError(f"{where} repeats the id {key!r}.")
+        records[key] = record
+    return records
+
+
+def _labels(path: Path) -> Iterator[tuple[str, str, str, float]]:
+    for position, (where, line) in enumerate(_lines(path)):
+        cells = [_key(cell) for cell in line.strip().split("\t")]
+        if len(cells) != 3:
+            raise DojoError(f"{where} needs three columns separated by tabs: query-id, corpus-id, score.")
+        try:
+            grade = float(cells[2])
+        except ValueError:
+            if position == 0:
+                continue
+            grade = math.nan
+        if not math.isfinite(grade):
+            raise DojoError(f"{where}: the score {cells[2]!r} is not a number.")
+        yield where, cells[0], cells[1], grade

@@ -1,0 +1,80 @@
+"""Inputs, stand-ins and measurements for checks of retrieval."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dojo.course.tree import Tree
+from dojo.kit import sample
+from dojo.kit.documents import Chunk, Hit, Index, Query
+from dojo.kit.embedders import BuiltinEmbedder
+
+
+def sample_chunks(reference: Tree, lang: str | None = None) -> list[Chunk]:
+    """The sample corpus, one chunk a section."""
+    chunk_by_section = reference.load("assistant/chunking.py::chunk_by_section")
+    return [chunk for document in sample.documents(lang) for chunk in chunk_by_section(document)]
+
+
+def chunks_of(*texts: str) -> list[Chunk]:
+    """Chunks with the ids `doc#1`, `doc#2` and so on."""
+    return [Chunk("doc", text, number) for number, text in enumerate(texts, 1)]
+
+
+def filled(index: Index, chunks: Iterable[Chunk]) -> Index:
+    for chunk in chunks:
+        index.add_document(chunk)
+    return index
+
+
+def ids(hits: Any) -> list[str]:
+    """The ids in what a learner's search returned, which must be hits."""
+    if not isinstance(hits, Sequence) or not all(hasattr(h, "id") and hasattr(h, "score") for h in hits):
+        raise AssertionError(f"Expected a list of Hit(id, score), but got {hits!r:.200}.")
+    return [hit.id for hit in hits]
+
+
+def accuracy(index: Index, chunks: Sequence[Chunk], queries: Sequence[Query], k: int) -> float:
+    """The share of queries with an answering chunk among the top `k`."""
+    by_id = {chunk.id: chunk for chunk in chunks}
+    found = (any(query.answered_by(by_id[i]) for i in ids(index.search(query.text, k))) for query in queries)
+    return sum(found) / len(queries)
+
+
+def fresh_identifiers(rng: random.Random, count: int) -> list[str]:
+    """Identifiers that look alike, and that the sample corpus does not have."""
+    prefix = rng.choice(["ORD", "TKT", "LOT", "REQ"])
+    return [f"{prefix}-{number}" for number in rng.sample(range(10_000, 100_000), count)]
+
+
+@dataclass
+class FixedIndex:
+    """An index that gives one ranking for every query, and notes what it is asked."""
+
+    ranking: Sequence[str]
+    scale: float = 1.0
+    added: list[Chunk] = field(default_factory=list)
+    queries: list[str] = field(default_factory=list)
+
+    def add_document(self, chunk: Chunk) -> None:
+        self.added.append(chunk)
+
+    def search(self, query: str, k: int = 3) -> list[Hit]:
+        self.queries.append(query)
+        # Each id is a new object, as it would be from a real index.
+        return [Hit("".join(list(i)), self.scale / rank) for rank, i in enumerate(self.ranking[:k], 1)]
+
+
+def compare_systems(
+    impl: Tree, chunks: Sequence[Chunk], queries: Sequence[Query], k: int = 3
+) -> dict[str, dict[str, float]]:
+    """The accuracy of an implementation's own indexes, by system and then by kind of query."""
+    semantic = impl.load("assistant/vector_index.py::VectorIndex")(BuiltinEmbedder())
+    keywords = impl.load("assistant/bm25.py::BM25Index")()
+    hybrid = filled(impl.load("assistant/retriever.py::Retriever")([semantic, keywords]), chunks)
+    kinds = {query.kind: [other for other in queries if other.kind == query.kind] for query in queries}
+    return {
+        system: {kind: accuracy(index, chunks, group, k) for kind, group in kinds.items()}
+        for system, index in {"semantic": semantic, "bm25": keywords, "hybrid": hybrid}.items()
+    }

@@ -1,0 +1,128 @@
+"""Finding a course on disk, and the modules and gates in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from dojo.course.checks import Check, discover_checks
+from dojo.course.memo import MemoForm
+from dojo.errors import DojoError
+from dojo.files import read_toml
+from dojo.language import Language, Text, choose_language
+
+SETTINGS_FILE = "dojo.toml"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A module or a gate: a folder of checks, and the learner's files that it owns."""
+
+    id: str
+    folder: Path
+    title: Text
+    order: int
+    files: tuple[str, ...]
+    hints: dict[str, list[Text]]
+    memo: MemoForm | None
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return discover_checks(self.folder)
+
+
+def _read_unit(path: Path) -> Unit:
+    data = read_toml(path)
+    try:
+        return Unit(
+            id=path.parent.name,
+            folder=path.parent,
+            title=data["title"],
+            order=data.get("order", 0),
+            files=tuple(data.get("files", ())),
+            hints=data.get("hints", {}),
+            memo=MemoForm(**data["memo"]) if "memo" in data else None,
+        )
+    except (KeyError, TypeError) as error:
+        raise DojoError(f"{path} has a missing or unknown key: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @property
+    def exercises(self) -> Path:
+        return self.root / "exercises"
+
+    @property
+    def solutions(self) -> Path:
+        return self.root / "solutions"
+
+    @property
+    def state(self) -> Path:
+        """Where progress and backups are kept."""
+        return self.root / ".dojo"
+
+    @property
+    def is_workspace(self) -> bool:
+        return (self.root / SETTINGS_FILE).exists()
+
+    @cached_property
+    def lang(self) -> Language:
+        return choose_language(self.root / SETTINGS_FILE)
+
+    @cached_property
+    def modules(self) -> dict[str, Unit]:
+        return self._read_units("exercises/*/module.toml")
+
+    @cached_property
+    def gates(self) -> dict[str, Unit]:
+        return self._read_units("gates/*/gate.toml")
+
+    @property
+    def units(self) -> dict[str, Unit]:
+        return self.modules | self.gates
+
+    def _read_units(self, pattern: str) -> dict[str, Unit]:
+        units = sorted(map(_read_unit, self.root.glob(pattern)), key=lambda unit: (unit.order, unit.id))
+        return {unit.id: unit for unit in units}
+
+    def unit(self, name: str) -> Unit:
+        """The module or gate that a user named: `3b_2`, `3B.2` and `exercises/3b_2/` all do."""
+        unit = self.units.get(Path(name).name.lower().replace(".", "_"))
+        if unit is None:
+            raise DojoError(f"There is no module or gate {name!r}. Choose from: {', '.join(self.units)}.")
+        return unit
+
+    def gate(self, name: str) -> Unit:
+        if name.lower() not in self.gates:
+            raise DojoError(f"There is no gate {name!r}. The gates are: {', '.join(self.gates)}.")
+        return self.gates[name.lower()]
+
+    def check(self, check_id: str) -> Check | None:
+        """The check with this pytest node id, if the course has one."""
+        parts = check_id.split("/")
+        unit = self.units.get(parts[1]) if len(parts) > 2 else None
+        return next((check for check in unit.checks if check.id == check_id), None) if unit else None
+
+    def owner(self, file: str) -> Unit | None:
+        return next((unit for unit in self.units.values() if file in unit.files), None)
+
+    def shown(self, path: Path) -> str:
+        """A path as the learner would type it at the top of the course."""
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+
+
+def bundled_course() -> Course:
+    """The course that came with the installed package; in an editable install, the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return Course(package / "bundled" if (package / "bundled").is_dir() else package.parents[1])
+
+
+def find_course() -> Course:
+    """The course that the current folder is in."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if all((folder / name).exists() for name in ("pytest.ini", "exercises", "solutions")):
+            return Course(folder)
+    raise DojoError(f"{here} is not inside a dojo workspace. Make one with: dojo init DIR")

@@ -1,0 +1,87 @@
+"""Listing a unit's checks by reading their source.
+
+Nothing is imported, so the list cannot shrink because of a broken file, an option or a crashed process.
+"""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dojo.errors import DojoError
+from dojo.files import read_text
+
+STAGES = ("baseline", "build", "adversarial", "measure", "explain")
+DEFAULT_TIME_LIMIT = 10.0
+TRACKS = ("basic", "integrated")
+
+
+@dataclass(frozen=True)
+class Check:
+    """`targets` are what the learner must write first, each `file` or `file::name`, the main one first."""
+
+    id: str
+    unit: str
+    stage: str
+    targets: tuple[str, ...]
+    safety_required: bool
+    time_limit: float
+    purpose: str
+
+    @property
+    def name(self) -> str:
+        return self.id.rpartition("::")[2]
+
+    def targets_on(self, track: str) -> list[str]:
+        return [target.replace("{track}", track) for target in self.targets]
+
+
+def discover_checks(folder: Path) -> list[Check]:
+    """The checks in stage order, and within a stage in the order written."""
+    checks = [check for path in sorted(folder.glob("test_*.py")) for check in _checks_in(path)]
+    return sorted(checks, key=lambda check: STAGES.index(check.stage))
+
+
+def _checks_in(path: Path) -> list[Check]:
+    try:
+        body = ast.parse(read_text(path)).body
+    except SyntaxError as error:
+        raise DojoError(f"{path}:{error.lineno}: {error.msg}. It is a course file; restore it.") from None
+    constants = {
+        ast.unparse(node.targets[0]): node.value.value
+        for node in body
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+    }
+    functions = [node for node in body if isinstance(node, ast.FunctionDef) and node.name.startswith("test")]
+    return [_read_check(path, function, constants) for function in functions]
+
+
+def _read_check(path: Path, function: ast.FunctionDef, constants: dict[str, Any]) -> Check:
+    where = f"{path}:{function.lineno}: {function.name}"
+    markers: dict[str, list[ast.expr]] = {}
+    for decorator in function.decorator_list:
+        marker, arguments = (decorator.func, decorator.args) if isinstance(decorator, ast.Call) else (decorator, [])
+        if isinstance(marker, ast.Attribute):
+            markers[marker.attr] = arguments
+
+    def values(marker: str) -> list[Any]:
+        try:
+            nodes = markers.get(marker, [])
+            return [constants[n.id] if isinstance(n, ast.Name) else ast.literal_eval(n) for n in nodes]
+        except (KeyError, ValueError):
+            raise DojoError(f"{where}: a marker takes literals, or constants of the same file.") from None
+
+    stages = [stage for stage in STAGES if stage in markers]
+    if len(stages) != 1:
+        raise DojoError(f"{where} needs exactly one stage marker out of {', '.join(STAGES)}.")
+    if "parametrize" in markers:
+        raise DojoError(f"{where} is parametrized. A check is one function; loop inside it.")
+    return Check(
+        id=f"{'/'.join(path.parts[-3:])}::{function.name}",
+        unit=path.parent.name,
+        stage=stages[0],
+        targets=tuple(values(stages[0])),
+        safety_required="safety_required" in markers,
+        time_limit=float((values("time_limit") or [DEFAULT_TIME_LIMIT])[0]),
+        purpose=" ".join((ast.get_docstring(function) or "").split()),
+    )

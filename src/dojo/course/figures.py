@@ -1,0 +1,43 @@
+"""Comparing a figure quoted in a memo with the result that it stands for."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+
+from dojo.course.memo import Memo
+
+_NUMBER = re.compile(
+    r"(?P<number>[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})?(?:\.\d{1,30})?(?<=\d)(?:e[-+]?\d{1,2})?)"
+    r"\s*(?:(?P<percent>%)|/\s*(?P<divisor>[1-9]\d{0,29}))?",
+    re.IGNORECASE,
+)
+
+
+def wrong_figures(memo: Memo, results: Mapping[str, float], file: str) -> list[str]:
+    """One line for each figure that is missing or differs. The result itself is never given away."""
+    problems = []
+    for name, result in results.items():
+        if name not in memo.figures:
+            problems.append(f"{file}: there is no value for {name} under the Figures heading.")
+        for figure in memo.figures.get(name, []):
+            if fault := _fault(figure.quoted, Decimal(float(result))):
+                problems.append(f"{file}:{figure.line}: {name} = {figure.quoted} {fault}.")
+    return problems
+
+
+def _fault(quoted: str, result: Decimal) -> str | None:
+    match = _NUMBER.fullmatch(quoted.replace("−", "-").replace("$", "").strip())
+    if not match:
+        return "is not one number. Write it like 0.85, 85% or 17/20, with no unit"
+    if not result.is_finite():
+        return f"cannot be compared, because your code gives {result}"
+    value = Decimal(match["number"].replace(",", "")).scaleb(-2 if match["percent"] else 0)
+    # Room for the error of float arithmetic, and nothing more.
+    slack = abs(result) / 10**9
+    error = abs(value / int(match["divisor"] or 1) - result)
+    if error <= slack:
+        return None
+    _, digits, exponent = value.as_tuple()
+    if match["divisor"] or error > Decimal("0.5").scaleb(int(exponent)) + slack:
+        return "is not the result that this figure asks for"
+    return "is rounded too far. Quote two or more significant digits" if len(digits) < 2 else None

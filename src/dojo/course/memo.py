@@ -1,0 +1,90 @@
+"""A memo: numbered questions answered in prose, and a block of `name = value` figures."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from dojo.kit.words import count_words
+from dojo.language import Language, Text, say
+
+MIN_WORDS = 10
+
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_QUESTION = re.compile(r"#{1,2}\s*Q?(\d{1,3})\b", re.IGNORECASE)
+_FIGURE = re.compile(r"(?:[-*]\s+)?`?([A-Za-z][\w@.]*)`?\s*=(.*)")
+
+
+@dataclass(frozen=True)
+class MemoForm:
+    """What a unit's memo asks for: the `[memo]` table of its TOML file."""
+
+    file: str
+    questions: list[Text]
+    figures: dict[str, Text] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Figure:
+    quoted: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Memo:
+    """`figures` lists every value given for a name, so that a contradiction is seen."""
+
+    answers: dict[int, str]
+    figures: dict[str, list[Figure]]
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(self.answers.values()) and not self.figures
+
+
+def blank_memo(form: MemoForm, title: Text, lang: Language) -> str:
+    rule = say(lang, "Answer under each heading, in English or Japanese, in at least {n} words.", n=MIN_WORDS)
+    parts = [f"# {title[lang]}", f"<!-- {rule} -->"]
+    parts += [f"## {number}. {question[lang]}\n" for number, question in enumerate(form.questions, 1)]
+    if form.figures:
+        rule = say(lang, "Quote your own results, exactly or to two or more significant digits.")
+        meanings = "".join(f"{name}: {meaning[lang]}\n" for name, meaning in form.figures.items())
+        names = "".join(f"{name} =\n" for name in form.figures)
+        parts += [f"## {say(lang, 'Figures')}", f"<!-- {rule}\n{meanings}-->", f"```\n{names}```"]
+    return "\n\n".join(parts).rstrip() + "\n"
+
+
+def parse_memo(text: str, form: MemoForm) -> Memo:
+    # Comments give way to their line breaks, so that line numbers stay true.
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), unicodedata.normalize("NFKC", text))
+    prose: dict[int, list[str]] = {}
+    figures: dict[str, list[Figure]] = {}
+    answer: list[str] = []
+    in_figures = fenced = False
+    for number, line in enumerate((line.strip() for line in text.split("\n")), 1):
+        if line.startswith("```"):
+            fenced = not fenced
+        elif not fenced and (question := _QUESTION.match(line)):
+            answer, in_figures = prose.setdefault(int(question[1]), []), False
+        elif re.fullmatch(r"#+\s*(figures|数値)", line, re.IGNORECASE):
+            in_figures = True
+        elif not in_figures:
+            answer.append(line)
+        elif (figure := _FIGURE.match(line)) and figure[1].lower() in form.figures:
+            quoted = figure[2].partition("#")[0].strip(" `")
+            if quoted:
+                figures.setdefault(figure[1].lower(), []).append(Figure(quoted, number))
+    return Memo({number: "\n".join(lines).strip() for number, lines in prose.items()}, figures)
+
+
+def unanswered(memo: Memo, form: MemoForm) -> list[str]:
+    """What is wrong with the prose. Whether an answer is good is for a reviewer to say."""
+    problems = []
+    answers = [memo.answers.get(number) for number in range(1, len(form.questions) + 1)]
+    for number, answer in enumerate(answers, 1):
+        if answer is None:
+            problems.append(f"The heading '## {number}.' is gone. Put it back above your answer.")
+        elif (words := count_words(answer)) < MIN_WORDS:
+            problems.append(f"Question {number} has an answer of {words} words; write at least {MIN_WORDS}.")
+        elif answer in answers[: number - 1]:
+            problems.append(f"Question {number} has the same answer as question {answers.index(answer) + 1}.")
+    return problems

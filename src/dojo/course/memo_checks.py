@@ -1,0 +1,31 @@
+"""The two things that code checks in a memo: every question is answered, and the figures are true."""
+
+from collections.abc import Mapping
+
+from dojo.course.figures import wrong_figures
+from dojo.course.implementation import Implementation
+from dojo.course.memo import parse_memo, unanswered
+from dojo.errors import DojoError
+
+
+class MemoChecks:
+    def __init__(self, implementation: Implementation, unit: str) -> None:
+        form = implementation.course.unit(unit).memo
+        if form is None:
+            raise DojoError(f"{unit} has no [memo] table.")
+        source = implementation.source(form.file)
+        self._form = form
+        self._file = implementation.course.shown(source.path)
+        self._memo = parse_memo(source.text, form)
+
+    def require_answers(self) -> None:
+        if problems := unanswered(self._memo, self._form):
+            raise AssertionError("\n".join(f"{self._file}: {problem}" for problem in problems))
+
+    def require_figures(self, results: Mapping[str, float]) -> None:
+        """`results` are the figures, recomputed from the learner's own code."""
+        if set(results) != set(self._form.figures):
+            raise DojoError(f"The check and the [memo] table of {self._file} name different figures.")
+        if problems := wrong_figures(self._memo, results, self._file):
+            advice = "A decision is only as good as its figures. Take measured ones from the table of stage 4."
+            raise AssertionError("\n".join([*problems, advice]))

@@ -1,0 +1,49 @@
+"""Planted mistakes: small named edits to the reference, from `solutions/<unit>/mistakes.toml`."""
+
+from dataclasses import dataclass
+
+from dojo.course.catalog import Course
+from dojo.errors import DojoError
+from dojo.files import read_text, read_toml
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`edits` are pairs of old and new text in `file`. `caught_by` names the check that must fail."""
+
+    unit: str
+    name: str
+    file: str
+    symptom: str
+    caught_by: str
+    edits: list[list[str]]
+
+    @property
+    def id(self) -> str:
+        return f"{self.unit}/{self.name}"
+
+    def planted(self, course: Course) -> str:
+        """The reference's `file` with this mistake in it."""
+        text = read_text(course.solutions / self.file)
+        for old, new in self.edits:
+            if (count := text.count(old)) != 1:
+                raise DojoError(f"Mistake {self.id}: {old!r} occurs {count} times in solutions/{self.file}.")
+            text = text.replace(old, new)
+        return text
+
+
+def mistakes_of(course: Course, unit: str) -> dict[str, Mistake]:
+    path = course.solutions / unit / "mistakes.toml"
+    if not path.exists():
+        return {}
+    try:
+        return {name: Mistake(unit, name, **fields) for name, fields in read_toml(path).items()}
+    except TypeError as error:
+        raise DojoError(f"{path} has a missing or unknown key: {error}.") from None
+
+
+def find_mistake(course: Course, mistake_id: str) -> Mistake:
+    unit, _, name = mistake_id.partition("/")
+    if mistake := mistakes_of(course, unit).get(name):
+        return mistake
+    raise DojoError(f"There is no planted mistake {mistake_id!r}. See solutions/{unit}/mistakes.toml.")

@@ -1,0 +1,103 @@
+"""Importing an implementation as a package of its own, so that several can stand side by side.
+
+No bytecode is read or written: an edit of the same size within the same second would otherwise go unseen.
+"""
+
+import ast
+import importlib
+import itertools
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.machinery import ModuleSpec
+from types import CodeType, FrameType, ModuleType
+from typing import Any, Self
+
+from dojo.course.implementation import Implementation
+from dojo.errors import DojoError
+
+PREFIX = "dojo_tree_"
+_numbers = itertools.count()
+
+
+def is_tree_frame(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(PREFIX)
+
+
+class Tree:
+    """A fresh import of an implementation, gone again at the end of the `with` block."""
+
+    def __init__(self, implementation: Implementation) -> None:
+        self.implementation = implementation
+        self.borrowed: set[str] = set()
+        self._package = f"{PREFIX}{next(_numbers)}"
+
+    def __enter__(self) -> Self:
+        sys.meta_path.insert(0, self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.meta_path.remove(self)
+        for name in [name for name in sys.modules if name.startswith(PREFIX) and self._owns(name)]:
+            del sys.modules[name]
+
+    def load(self, target: str) -> Any:
+        """The module for `assistant/bm25.py`, or the object for `assistant/bm25.py::tokenize`."""
+        file, _, name = target.partition("::")
+        source = self.implementation.source(file)
+        module = importlib.import_module(f"{self._package}.{file.removesuffix('.py').replace('/', '.')}")
+        if name and not hasattr(module, name):
+            shown = self.implementation.course.shown(source.path)
+            raise DojoError(f"{shown} no longer defines {name}. The checks call it by that name.")
+        return getattr(module, name) if name else module
+
+    def _owns(self, name: str) -> bool:
+        return name.partition(".")[0] == self._package
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if not self._owns(name):
+            return None
+        stem = "/".join(name.split(".")[1:])
+        source = self.implementation.find(f"{stem}.py") if stem else None
+        is_package = source is None
+        if is_package:
+            if not self.implementation.has_folder(stem):
+                return None
+            source = self.implementation.find(f"{stem}/__init__.py") if stem else None
+        if source and source.borrowed:
+            self.borrowed.add(f"{stem}.py")
+        return ModuleSpec(name, self, loader_state=source, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if source := module.__spec__ and module.__spec__.loader_state:
+            module.__file__ = str(source.path)
+            exec(_compile(source.text, module.__file__, module.__name__.count(".")), module.__dict__)
+
+
+@lru_cache(maxsize=1024)
+def _compile(text: str, filename: str, depth: int) -> CodeType:
+    module = ast.parse(text, filename)
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                _refuse_outside_import(alias.name, filename, node.lineno)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            top, _, rest = node.module.partition(".")
+            if top == "exercises":
+                # Editors write this form by themselves. It means the learner's own tree, wherever that is.
+                node.module = rest or None
+                node.level = depth + filename.endswith("__init__.py")
+            else:
+                _refuse_outside_import(top, filename, node.lineno)
+    return compile(module, filename, "exec", dont_inherit=True, optimize=0)
+
+
+def _refuse_outside_import(name: str, filename: str, line: int) -> None:
+    top = name.partition(".")[0]
+    if top == "solutions":
+        raise DojoError(f"{filename}:{line} imports the reference solution. Only your own code is checked.")
+    if top == "exercises":
+        raise DojoError(f"{filename}:{line}: write a relative import, as in `from ..assistant import bm25`.")

@@ -1,0 +1,54 @@
+"""Telling work that is still to do from work that is wrong."""
+
+import ast
+from functools import lru_cache
+
+from dojo.course.catalog import Course
+from dojo.course.memo import parse_memo
+from dojo.course.stubs import starter
+from dojo.course.syntax import bindings, without_docstrings
+
+_starter = lru_cache(maxsize=256)(starter)
+
+
+def is_untouched(course: Course, target: str, text: str) -> bool:
+    """Whether `text`, a learner's file, still has the starter's version of `file` or `file::name`.
+
+    Comments, docstrings, layout and language make no difference.
+    """
+    file, _, name = target.partition("::")
+    owner = course.owner(file)
+    if owner is None:
+        return False
+    if owner.memo and owner.memo.file == file:
+        return parse_memo(text, owner.memo).is_blank
+    if not file.endswith(".py"):
+        return _content_lines(text) == _content_lines(_starter(course, file))
+    return _shape(text, name) == _shape(_starter(course, file), name)
+
+
+def line_of(target: str, text: str) -> int | None:
+    module = _parse(text) if "::" in target else None
+    found = bindings(module, target.partition("::")[2]) if module else []
+    return found[0].lineno if found else None
+
+
+def _content_lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> ast.Module | None:
+    try:
+        return without_docstrings(ast.parse(text))
+    except (SyntaxError, ValueError, RecursionError):
+        # The file has been edited, and loading it will say what is wrong.
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _shape(text: str, name: str) -> list[str] | None:
+    module = _parse(text)
+    if module is None:
+        return None
+    return [ast.dump(node) for node in (bindings(module, name) if name else module.body)]

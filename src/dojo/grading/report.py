@@ -1,0 +1,54 @@
+"""The JSON report of a module run or a gate."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from dojo import __version__
+from dojo.grading.results import Result
+
+if TYPE_CHECKING:
+    from dojo.grading.gate_run import GateRun
+
+FORMAT = 1
+
+
+def module_report(results: Sequence[Result], submission_hash: str, seed: int) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "mode": "simulated",
+        **dict.fromkeys(["gate", "verdict", "score", "pending", "sections", "safety"]),
+        **dict.fromkeys(["items", "required", "missing", "track", "quiz_form"]),
+        "course_version": __version__,
+        "seed": seed,
+        "submission_hash": submission_hash,
+        "checks": [asdict(result) for result in results],
+    }
+
+
+def gate_report(run: "GateRun") -> dict[str, Any]:
+    score = run.score
+    return module_report(run.results, run.submission_hash, run.attempt.seed) | {
+        "gate": run.attempt.unit.id,
+        "verdict": score.verdict,
+        "score": score.shown_percent,
+        "pending": score.pending,
+        "sections": {
+            name: {"points": rounded(section.points), "judged": rounded(section.judged), "max": section.max}
+            for name, section in score.sections.items()
+        },
+        "safety": {"passed": not score.failed_safety, "failed": score.failed_safety},
+        "items": {
+            f"{name}.{key}": {"level": item.level, "of": item.top_level, "held_down_by": item.held_down_by}
+            for name, section in score.sections.items()
+            for key, item in section.items.items()
+        },
+        "required": {"passed": not score.failed_required, "failed": score.failed_required},
+        "missing": [part["en"] for part in score.gate.missing],
+        "track": run.attempt.track,
+    }
+
+
+def rounded(points: Fraction) -> float:
+    return int(points) if points.denominator == 1 else round(float(points), 2)

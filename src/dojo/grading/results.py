@@ -1,0 +1,47 @@
+"""What became of one check."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from dojo.course.checks import Check
+
+Outcome = Literal["passed", "failed", "todo", "not_run"]
+
+
+class Table(TypedDict):
+    """Measurements. Every row has the same keys; `simulated` says that they came from the simulator."""
+
+    title: str
+    rows: list[dict[str, str | float]]
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    """`module` is the id of the module or gate. `crashed` means an exception, not an assertion that failed."""
+
+    id: str
+    module: str
+    stage: str
+    safety_required: bool
+    outcome: Outcome
+    message: str | None = None
+    location: str | None = None
+    crashed: bool = False
+    borrowed: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, check: Check, outcome: Outcome, message: str | None = None, location: str | None = None) -> "Result":
+        return cls(check.id, check.unit, check.stage, check.safety_required, outcome, message, location)
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "passed"
+
+
+def next_to_fix(results: Iterable[Result]) -> Result | None:
+    """The first failure, since that is what the learner is working on; else the first thing to do."""
+    waiting = (result for result in results if result.outcome in ("failed", "todo"))
+    return min(waiting, key=lambda result: result.outcome != "failed", default=None)

@@ -1,0 +1,68 @@
+"""The end of a module run: the five stages, any measurements, and the next thing to do."""
+
+import textwrap
+from collections.abc import Sequence
+
+from dojo.columns import columns
+from dojo.course.catalog import Course, Unit
+from dojo.course.checks import STAGES
+from dojo.grading.results import Result, Table, next_to_fix
+from dojo.language import Language, say
+
+
+def module_summary(course: Course, modules: Sequence[Unit], results: Sequence[Result]) -> list[str]:
+    lang = course.lang
+    lines = []
+    for module in modules:
+        own = [result for result in results if result.module == module.id]
+        for table in (table for result in own for table in result.tables):
+            lines += [*measurements(table, lang), ""]
+        lines += [f"{module.id}  {module.title[lang]}", *stage_rows(own, lang), ""]
+    if borrowed := sorted({file for result in results for file in result.borrowed}):
+        lines += [say(lang, "Borrowed from solutions/: {files}", files=", ".join(borrowed)), ""]
+    if result := next_to_fix(results):
+        return lines + next_step(result, lang)
+    if not all(result.passed for result in results):
+        return [*lines, say(lang, "Nothing failed, but some checks were not run.")]
+    return [*lines, _what_follows(course, modules[-1])]
+
+
+def stage_rows(results: Sequence[Result], lang: Language) -> list[str]:
+    rows = []
+    for number, stage in enumerate(STAGES, 1):
+        outcomes = [result.outcome for result in results if result.stage == stage]
+        unfinished = set(outcomes) - {"passed"}
+        states = {"": say(lang, "done"), "todo": say(lang, "to do"), "not_run": say(lang, "not run")}
+        state = states.get("".join(unfinished), "") if outcomes else ""
+        rows.append([f"{number} {say(lang, stage)}", f"{outcomes.count('passed')}/{len(outcomes)}", state])
+    return columns(rows)
+
+
+def measurements(table: Table, lang: Language) -> list[str]:
+    title = f"{table['title']} ({say(lang, 'simulated')})" if table["simulated"] else table["title"]
+    cells = [[f"{v:.6g}" if isinstance(v, float) else str(v) for v in row.values()] for row in table["rows"]]
+    return [title, *columns([list(table["rows"][0]), *cells])] if cells else [title]
+
+
+def next_step(result: Result, lang: Language) -> list[str]:
+    return [
+        say(lang, "Next: {location}", location=result.location or result.id),
+        *wrapped(result.message or ""),
+        "  " + say(lang, "Stuck? dojo hint {module}", module=result.module),
+    ]
+
+
+def wrapped(message: str) -> list[str]:
+    """Indent a message, and fold its prose. A line that is indented already is code, and stays whole."""
+    lines = []
+    for line in message.splitlines():
+        is_code = line.startswith(" ")
+        lines += [line] if is_code else textwrap.wrap(line, 96, break_long_words=False, break_on_hyphens=False)
+    return [f"  {line}" for line in lines]
+
+
+def _what_follows(course: Course, module: Unit) -> str:
+    order = list(course.modules)
+    if following := order[order.index(module.id) + 1 :]:
+        return say(course.lang, "All done. Next: pytest exercises/{module}", module=following[0])
+    return say(course.lang, "All done.")

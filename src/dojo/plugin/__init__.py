@@ -1,0 +1,100 @@
+"""The pytest plugin. It does nothing unless the run names a module or a gate.
+
+Every run pays for what is imported here, so the SDK, numpy and pydantic never are.
+"""
+
+import gc
+import sys
+from pathlib import Path
+
+import pytest
+
+from dojo.course.catalog import Course, Unit
+from dojo.course.checks import STAGES
+from dojo.errors import DojoError
+from dojo.plugin.options import add_options, clear_report, usage_errors
+
+_MARKERS = [
+    *(f"{stage}(*targets): a check of stage {n}, {stage}" for n, stage in enumerate(STAGES, 1)),
+    "safety_required: no gate is passed while this check fails",
+    "time_limit(seconds): this check's limit of processor time",
+]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    options = early_config.known_args_namespace
+    if options.report_json is not None and not options.help:
+        with usage_errors():
+            clear_report(early_config.invocation_params.dir / options.report_json)
+    if options.gate is not None:
+        # A conftest.py could be the submission's, and could set the exit status.
+        options.noconftest = True
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if config.option.help or config.option.version or config.option.markers or config.option.supervised:
+        return None
+    course = Course(config.rootpath)
+    with usage_errors():
+        if config.option.gate is not None:
+            from dojo.plugin.gate import run_gate
+
+            return run_gate(config, course)
+        if any(path.is_relative_to(course.root / "gates") for path in _named_paths(config)):
+            raise DojoError(f"Say which gate: {' or '.join(f'--gate={gate}' for gate in course.gates)}.")
+    return None
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+    course = Course(config.rootpath)
+    if config.option.help:
+        return
+    with usage_errors():
+        modules = _named_modules(config, course)
+        if modules or config.option.supervised:
+            _start_course_run(config, course, modules)
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    return True if collection_path == config.rootpath / "gates" and not config.option.supervised else None
+
+
+def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]) -> None:
+    from dojo.plugin import fixtures
+    from dojo.plugin.judge import Judge
+    from dojo.plugin.options import chosen_implementation
+    from dojo.plugin.summary import Summary
+
+    if sys.flags.optimize:
+        raise DojoError("Python is running with -O, which removes every assert. Run it without.")
+    # Importing makes many objects and little garbage, so collecting it eagerly only slows the start.
+    gc.set_threshold(100_000, 50, 100)
+    implementation = chosen_implementation(config, course, modules)
+    config.pluginmanager.register(Judge(implementation, config.option.track), "dojo-judge")
+    config.pluginmanager.register(fixtures, "dojo-fixtures")
+    if not config.option.supervised and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Summary(config, implementation, modules), "dojo-summary")
+
+
+def _named_paths(config: pytest.Config) -> list[Path]:
+    return [(config.invocation_params.dir / arg.partition("::")[0]).resolve() for arg in config.args]
+
+
+def _named_modules(config: pytest.Config, course: Course) -> list[Unit]:
+    """From the command line and not from collection, so that xdist's controller and workers agree."""
+
+    def is_named(folder: Path) -> bool:
+        return any(path.is_relative_to(folder) or folder.is_relative_to(path) for path in paths)
+
+    paths = _named_paths(config)
+    if not is_named(course.exercises.resolve()):
+        return []
+    return [module for module in course.modules.values() if is_named(module.folder.resolve())]

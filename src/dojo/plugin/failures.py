@@ -1,0 +1,98 @@
+"""Turning an exception into a few lines that a learner can act on."""
+
+import linecache
+import re
+import traceback
+import unittest
+from dataclasses import replace
+from pathlib import Path
+from types import FrameType
+
+import pytest
+
+from dojo.course.checks import Check
+from dojo.course.implementation import Implementation
+from dojo.course.time_limit import TimeLimitExceeded
+from dojo.course.tree import PREFIX, is_tree_frame
+from dojo.errors import DojoError
+from dojo.grading.results import Result
+from dojo.language import say
+
+MAX_MESSAGE = 3000
+_MOST_FRAMES = 6
+_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
+# What differs from run to run, and would make two reports of the same work differ.
+_VOLATILE = [(rf"{PREFIX}\d+", "exercises"), (r" at 0x[0-9a-fA-F]+", ""), (r"pytest-\d+[/\\](popen-gw\d+[/\\])?", "")]
+
+
+class NotWrittenYet(Exception):
+    def __init__(self, target: str) -> None:
+        self.target = target
+
+
+def describe(error: BaseException, check: Check, target: str, implementation: Implementation) -> Result:
+    """The result of a check that raised. `target` is where to send the learner when nothing better is known."""
+    result = _describe(error, check, implementation)
+    message = "\n".join([result.message or "", *getattr(error, "__notes__", [])])
+    message = message.replace(f"{implementation.course.root}/", "")
+    for pattern, replacement in _VOLATILE:
+        message = re.sub(pattern, replacement, message)
+    if len(message) > MAX_MESSAGE:
+        message = f"{message[: MAX_MESSAGE // 2]} [...] {message[-MAX_MESSAGE // 2 :]}"
+    return replace(result, message=message, location=result.location or implementation.locate(target))
+
+
+def _describe(error: BaseException, check: Check, implementation: Implementation) -> Result:
+    course = implementation.course
+
+    def place(filename: str, line: int | None, name: str = "<module>") -> str:
+        return f"{course.shown(Path(filename))}:{line}" + ("" if name.startswith("<") else f", {name}")
+
+    def quote(frames: list[tuple[FrameType, int]]) -> list[str]:
+        lines = []
+        for frame, line in frames[-_MOST_FRAMES:]:
+            linecache.checkcache(frame.f_code.co_filename)
+            lines += [f"  {place(frame.f_code.co_filename, line, frame.f_code.co_name)}"]
+            lines += [f"    {linecache.getline(frame.f_code.co_filename, line).strip()}"]
+        return lines
+
+    frames = list(traceback.walk_tb(error.__traceback__))
+    own = [(frame, line) for frame, line in frames if is_tree_frame(frame)]
+    innermost = place(own[-1][0].f_code.co_filename, own[-1][1], own[-1][0].f_code.co_name) if own else None
+    todo = say(course.lang, "Not written yet. The file says what it must do.")
+
+    if isinstance(error, NotWrittenYet):
+        return Result.of(check, "todo", todo, implementation.locate(error.target))
+    if isinstance(error, NotImplementedError) and own and own[-1] == frames[-1]:
+        return Result.of(check, "todo", todo, innermost)
+    if isinstance(error, TimeLimitExceeded):
+        where = place(*error.where) if error.where else innermost
+        advice = "Look for a loop whose condition never changes, or a wait that never ends."
+        return Result.of(check, "failed", f"{where or 'The check'} was {error}. {advice}", where)
+    if isinstance(error, SyntaxError) and error.filename and Path(error.filename).is_file():
+        where = place(error.filename, error.lineno)
+        message = f"{where} is not valid Python: {error.msg}.\n    {(error.text or '').strip()}"
+        return replace(Result.of(check, "failed", message, where), crashed=True)
+    if isinstance(error, _SKIPS):
+        message = "The code skipped the check. Only a check that runs to its end can pass."
+        return Result.of(check, "failed", message, innermost) if own else Result.of(check, "not_run", str(error))
+    if isinstance(error, DojoError):
+        return Result.of(check, "failed", str(error), innermost)
+    if isinstance(error, AssertionError | pytest.fail.Exception) and not own:
+        # pytest appends its own account of the expression, which is about the check's variables.
+        return Result.of(check, "failed", str(error).partition("\nassert ")[0].replace("\n  ", "\n"))
+
+    if own:
+        lines = [_last_line(error), *quote(own)]
+    else:
+        in_check = [(frame, line) for frame, line in frames if frame.f_code.co_name == check.name]
+        lines = [f"The check could not call your code, or use what it returned. {_last_line(error)}", *quote(in_check)]
+    if check.purpose:
+        lines.append(f"What is being checked: {check.purpose}")
+    return replace(Result.of(check, "failed", "\n".join(lines), innermost), crashed=True)
+
+
+def _last_line(error: BaseException) -> str:
+    summary = traceback.TracebackException(type(error), error, None, compact=True)
+    summary.__notes__ = None
+    return "".join(summary.format_exception_only()).strip()

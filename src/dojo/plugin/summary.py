@@ -1,0 +1,71 @@
+"""The end of a module run: the summary, the report and the saved progress. Under xdist, the controller's job."""
+
+from collections.abc import Sequence
+
+import pytest
+
+from dojo.course.catalog import Unit
+from dojo.course.implementation import Implementation
+from dojo.errors import DojoError
+from dojo.files import write_json
+from dojo.grading.progress import record_run
+from dojo.grading.report import module_report
+from dojo.grading.results import Result, next_to_fix
+from dojo.grading.stage_table import module_summary
+from dojo.plugin.options import report_path
+
+
+def remember(implementation: Implementation, results: Sequence[Result], unit: str) -> list[str]:
+    """Save progress if this was the learner's own work. Returns a warning if that could not be done."""
+    try:
+        if implementation.folder == implementation.course.exercises:
+            record_run(implementation.course, results, unit)
+    except DojoError as error:
+        return [f"Progress was not saved: {error}"]
+    return []
+
+
+class Summary:
+    def __init__(self, config: pytest.Config, implementation: Implementation, modules: Sequence[Unit]) -> None:
+        self._config = config
+        self._implementation = implementation
+        self._modules = modules
+        self._checks = {check.id: check for module in modules for check in module.checks}
+        self._results = {check.id: Result.of(check, "not_run") for check in self._checks.values()}
+        self._lines: list[str] = []
+        # Read now, so that a bad setting is a usage error and not a crash after the run.
+        _ = implementation.course.lang
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "dojo_result"):
+            self._results[report.nodeid] = Result(**report.dojo_result)
+        elif report.when == "???" and report.nodeid in self._checks:  # type: ignore[comparison-overlap]
+            message = "The process ended in the middle of this check."
+            self._results[report.nodeid] = Result.of(self._checks[report.nodeid], "failed", message)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        statuses = {"todo": ("todo", "t", "TODO"), "failed": ("failed", "F", "FAILED")}
+        return statuses.get(getattr(report, "dojo_outcome", ""))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._config.option.collectonly:
+            return
+        results = list(self._results.values())
+        self._lines = module_summary(self._implementation.course, self._modules, results)
+        current = next_to_fix(results) or results[-1] if results else None
+        self._lines += remember(self._implementation, results, current.module) if current else []
+        try:
+            if path := report_path(self._config):
+                report = module_report(results, self._implementation.fingerprint(), self._config.option.seed)
+                write_json(path, report)
+        except DojoError as error:
+            self._lines.append(f"ERROR: {error}")
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        # pytest's own list of failures would come after the next step, and push it off the screen.
+        terminalreporter.reportchars = ""
+        for line in ["", *self._lines]:
+            terminalreporter.write_line(line, bold=bool(line) and not line.startswith(" "))
