@@ -1,0 +1,60 @@
+"""Stage 1: the learner's observation of semantic search agrees with what it really does."""
+
+import re
+
+import pytest
+
+from dojo.checking.retrieval import filled, ids, sample_chunks
+from dojo.kit.documents import Chunk
+from dojo.kit.embedders import BuiltinEmbedder
+
+REPORTS = [
+    ("en", "INC-4174", "Wasps built a nest above the canteen window, so lunch moved to the garden for a week."),
+    ("en", "INC-2580", "A crate of basil was sent to a bakery instead of a restaurant, and the chef telephoned."),
+    ("ja", "SYS-6512", "サイン会の当日に著者の乗った電車が遅れ、開始を一時間繰り下げました。"),
+    ("ja", "SYS-7309", "予約した絵本が別の店に届き、お客様に翌日まで待っていただきました。"),
+]
+QUESTIONS = {"en": ["What caused incident {}?", "incident report {}"], "ja": ["障害{}の原因は？", "{}の障害報告"]}
+
+
+@pytest.mark.baseline("3b_2/step1_baseline.py::rank_of_planted")
+def test_rank_of_a_planted_identifier(impl, reference, rng, save_table):
+    """A report with a new identifier is planted in the sample corpus, and then searched for."""
+    rank_of_planted = impl.load("3b_2/step1_baseline.py::rank_of_planted")
+    vector_index = impl.load("assistant/vector_index.py::VectorIndex")
+    rows = []
+    for lang, identifier, report in REPORTS:
+        chunks, query = sample_chunks(reference, lang), rng.choice(QUESTIONS[lang]).format(identifier)
+        planted = Chunk("planted.md", f"## {identifier}\n{report}")
+        ranking = ids(filled(vector_index(BuiltinEmbedder()), [*chunks, planted]).search(query, 1000))
+        actual, given = ranking.index(planted.id) + 1, list(chunks)
+
+        reported = rank_of_planted(given, planted, query, BuiltinEmbedder())
+        assert reported == actual, (
+            f"For {query!r} the planted chunk comes in at rank {actual}, but you report {reported!r}. "
+            "Ranks count from 1, and a miss can be anywhere, so ask the index for every chunk."
+        )
+        assert given == chunks, (
+            "rank_of_planted changed the list that it was given, so the next experiment would start from a "
+            "different corpus. Add the planted chunk to the index, not to the list."
+        )
+        rows.append({"query": query, "rank": actual, "of": len(ranking)})
+    save_table("Where semantic search ranks a planted identifier", rows, simulated=False)
+
+
+@pytest.mark.baseline("3b_2/step1_baseline.py::missed_identifiers")
+def test_which_identifiers_are_missed(impl, reference, rng):
+    """Every incident number of the sample corpus is searched for, at several values of k."""
+    missed_identifiers = impl.load("3b_2/step1_baseline.py::missed_identifiers")
+    chunks = sample_chunks(reference)
+    index = filled(impl.load("assistant/vector_index.py::VectorIndex")(BuiltinEmbedder()), chunks)
+    holders = {found: chunk.id for chunk in chunks for found in re.findall(r"[A-Z]{3}-\d{4}", chunk.text)}
+    for k in (1, 3, 8):
+        identifiers = rng.sample(sorted(holders), 20)
+        actual = [name for name in identifiers if holders[name] not in ids(index.search(name, k))]
+
+        reported = missed_identifiers(chunks, identifiers, BuiltinEmbedder(), k)
+        assert reported == actual, (
+            f"With k={k}, semantic search misses {actual}, but you report {reported}. Look for the identifier "
+            "in the text of each of the top k chunks, and keep the order that you were given."
+        )

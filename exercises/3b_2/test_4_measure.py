@@ -1,0 +1,87 @@
+"""Stage 4: the learner's figures are recomputed from their own indexes."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from dojo.bench.baseline import RankBM25Index
+from dojo.checking.errors import raises
+from dojo.checking.retrieval import FixedIndex, chunks_of, compare_systems, filled, ids, sample_chunks
+from dojo.course.time_limit import TimeLimit, TimeLimitExceeded
+from dojo.kit import sample
+from dojo.kit.documents import Query
+from dojo.kit.embedders import BuiltinEmbedder
+
+ACCURACY = "3b_2/step4_measure.py::top_k_accuracy"
+COMPARE = "3b_2/step4_measure.py::compare"
+TOKENIZE = "assistant/bm25.py::tokenize"
+BM25 = "assistant/bm25.py::BM25Index"
+RETRIEVER = "assistant/retriever.py::Retriever"
+
+
+@pytest.mark.measure(ACCURACY)
+def test_top_k_accuracy(impl):
+    """Accuracy is measured on an index with a fixed ranking, so the right figure is known."""
+    top_k_accuracy = impl.load(ACCURACY)
+    chunks = chunks_of("red", "green", "blue red", "pink", "grey")
+    queries = [Query("a colour", answer) for answer in ("red", "green", "blue", "pink", "grey", "teal", "teal")]
+    for k in (1, 2, 3, 5):
+        reported = top_k_accuracy(FixedIndex([chunk.id for chunk in chunks]), chunks, queries, k)
+        assert reported == pytest.approx(k / 7), (
+            f"With k={k}, {k} of 7 queries have an answer in their top k, which is {k / 7:.4f}, but you report "
+            f"{reported}. Count each query once, however many of its hits answer it, and pass k to the index."
+        )
+    with raises(ValueError, "top_k_accuracy with no queries", "A figure from no data would be believed."):
+        top_k_accuracy(FixedIndex([]), chunks, [], 3)
+
+
+@pytest.mark.measure(COMPARE, RETRIEVER, BM25, TOKENIZE)
+@pytest.mark.time_limit(30)
+def test_semantic_bm25_and_hybrid_are_compared(impl, reference, rng, save_table):
+    """The three systems are compared in both languages, and again on a part of the queries."""
+    compare = impl.load(COMPARE)
+
+    def measured(lang, queries, k):
+        chunks = sample_chunks(reference, lang)
+        actual, reported = compare_systems(impl, chunks, queries, k), compare(chunks, queries, BuiltinEmbedder(), k)
+        assert reported == {system: pytest.approx(kinds) for system, kinds in actual.items()}, (
+            f"On {len(queries)} queries ({lang}) with k={k}, your own indexes score {actual}, but compare reports "
+            f"{reported}. Measure each kind on its own queries. A Retriever fills its indexes, so add no chunk twice."
+        )
+        return [{"lang": lang, "system": system, **kinds} for system, kinds in actual.items()]
+
+    rows = measured("en", sample.queries("en"), 3) + measured("ja", sample.queries("ja"), 3)
+    measured("en", rng.sample(sample.queries("en"), 13), 1)
+    measured("en", rng.sample([query for query in sample.queries("en") if query.kind == "meaning"], 7), 6)
+    save_table("Top-3 accuracy by kind of query (builtin embedder)", rows, simulated=False)
+
+
+def time_search(benchmark, make_index, chunks):
+    """Checks a small index, then times a larger one for as long as is reasonable. Time decides nothing."""
+    hits = filled(make_index(), chunks).search("INC-4471", 1)
+    wanted = [chunk.id for chunk in chunks if "INC-4471" in chunk.text]
+    assert ids(hits) == wanted, (
+        f"INC-4471 should find {wanted}, but found {ids(hits)}. A wrong answer is not worth timing; see stage 2."
+    )
+    copies = [replace(chunk, source=f"{n}/{chunk.source}") for n in range(10) for chunk in chunks]
+    queries = [query.text for query in sample.queries()]
+    benchmark.group = f"{len(queries)} searches of {len(copies)} chunks"
+    if benchmark.disabled:
+        benchmark(lambda: None)
+        return
+    with suppress(TimeLimitExceeded), TimeLimit(4):
+        index = filled(make_index(), copies)
+        benchmark.pedantic(lambda: [index.search(query, 10) for query in queries], rounds=3, warmup_rounds=1)
+
+
+@pytest.mark.measure(BM25, TOKENIZE)
+def test_speed_of_your_bm25(impl, reference, benchmark):
+    """The learner's index is timed on the sample corpus."""
+    time_search(benchmark, impl.load(BM25), sample_chunks(reference))
+
+
+@pytest.mark.measure(TOKENIZE)
+def test_speed_of_rank_bm25(impl, reference, benchmark):
+    """The rank-bm25 package is timed on the same corpus, with the learner's tokenizer."""
+    time_search(benchmark, lambda: RankBM25Index(impl.load(TOKENIZE)), sample_chunks(reference))

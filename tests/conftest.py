@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from dojo.course.catalog import Course
+from dojo.course.workspace import create_workspace
+
+
+def pytest_configure(config):
+    config.pluginmanager.import_plugin("pytester")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path_factory):
+    """No test sees this machine's keys, language or caches."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "VOYAGE_", "DOJO_", "PYTEST_ADDOPTS", "PYTEST_XDIST")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path_factory.getbasetemp() / "no-profiles"))
+    monkeypatch.setenv("DOJO_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def course():
+    """The real course, in this checkout."""
+    return Course(Path(__file__).resolve().parents[1])
+
+
+@pytest.fixture
+def workspace(course, pytester):
+    """A fresh learner's workspace, as the current folder."""
+    return create_workspace(course, pytester.path, "en")
+
+
+@pytest.fixture(scope="session")
+def public_data(course):
+    """Public data sets, which are kept outside the project."""
+    folder = Path(os.environ.get("PUBLIC_DATA", course.root.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("The public data sets are not here. Set PUBLIC_DATA to their folder.")
+    return folder
