@@ -15,7 +15,10 @@ SETTINGS_FILE = "dojo.toml"
 
 @dataclass(frozen=True)
 class Unit:
-    """A module or a gate: a folder of checks, and the learner's files that it owns."""
+    """A module or a gate: a folder of checks, and the learner's files that it owns.
+
+    `modules` are those that lead up to a gate.
+    """
 
     id: str
     folder: Path
@@ -24,6 +27,7 @@ class Unit:
     files: tuple[str, ...]
     hints: dict[str, list[Text]]
     memo: MemoForm | None
+    modules: tuple[str, ...] = ()
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -41,6 +45,7 @@ def _read_unit(path: Path) -> Unit:
             files=tuple(data.get("files", ())),
             hints=data.get("hints", {}),
             memo=MemoForm(**data["memo"]) if "memo" in data else None,
+            modules=tuple(data.get("modules", ())),
         )
     except (KeyError, TypeError) as error:
         raise DojoError(f"{path} has a missing or unknown key: {error}.") from None
@@ -70,6 +75,16 @@ class Course:
     @cached_property
     def lang(self) -> Language:
         return choose_language(self.root / SETTINGS_FILE)
+
+    @cached_property
+    def chosen_gate(self) -> Unit | None:
+        """The gate that `dojo init --gate` named."""
+        path = self.root / SETTINGS_FILE
+        name = str(read_toml(path).get("gate", "")).strip() if self.is_workspace else ""
+        try:
+            return self.gate(name) if name else None
+        except DojoError as error:
+            raise DojoError(f"gate in {path}: {error}") from None
 
     @cached_property
     def modules(self) -> dict[str, Unit]:
