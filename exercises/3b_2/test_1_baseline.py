@@ -54,7 +54,9 @@ def test_which_identifiers_are_missed(impl, reference, rng):
         actual = [name for name in identifiers if holders[name] not in ids(index.search(name, k))]
 
         reported = missed_identifiers(chunks, identifiers, BuiltinEmbedder(), k)
-        assert reported == actual, (
-            f"With k={k}, semantic search misses {actual}, but you report {reported}. Look for the identifier "
-            "in the text of each of the top k chunks, and keep the order that you were given."
-        )
+        for name in identifiers:
+            assert (name in reported) == (name in actual), (
+                f"With k={k}, semantic search {'misses' if name in actual else 'finds'} {name}, but you report the "
+                "opposite. Pass k to the search, and look for the identifier in the text of each hit."
+            )
+        assert reported == actual, f"You report {reported}. List each miss once, in the order that you were given."

@@ -24,6 +24,10 @@ def scores(index, query):
     return dict(zip(ids(hits), (hit.score for hit in hits), strict=True))
 
 
+def rounded(scored):
+    return "[" + ", ".join(f"{chunk_id} {score:.5f}" for chunk_id, score in scored) + "]"
+
+
 def matches(tokenize, query, text):
     return bool(set(tokenize(query)) & set(tokenize(text)))
 
@@ -105,6 +109,11 @@ def test_rare_terms_count_for_more(impl):
         f"'report' is in three chunks and 'x9' in one (doc#4), yet the scores are {found}. Weighting rare terms "
         "is what lets an identifier win: multiply by an idf."
     )
+    found = scores(bm25_over(impl, *["the of"] * 3, "the a", "the b", "of c"), "the of")
+    assert found.get("doc#6", 0) > found.get("doc#5", 0), (
+        "'of' is in four of six chunks and 'the' in five, yet 'of c' does not beat 'the b'. An idf that is clamped "
+        "at a small number treats all common terms alike; use one that stays positive by its form."
+    )
     found = scores(bm25_over(impl, "x9 x9 x9 x9", "x9 a b c", "report a b c", "report d e f"), "x9 report")
     assert found.get("doc#2") == pytest.approx(found.get("doc#3"), rel=1e-4), (
         f"'x9' and 'report' are each in two chunks, so doc#2 and doc#3 should tie, but the scores are {found}. "
@@ -185,7 +194,8 @@ def test_fusion_scores(impl, rng):
         hits = fuse([list(ranking) for ranking in rankings], k)
         found = dict(zip(ids(hits), (hit.score for hit in hits), strict=True))
         assert len(hits) == len(wanted) and found == pytest.approx(wanted), (
-            f"Fusing {rankings} with k={k} should give one hit each, scored {wanted}, but gave {hits}. "
+            f"Fusing {rankings} with k={k} should give one hit each, scored {rounded(wanted.items())}, "
+            f"but gave {rounded((hit.id, hit.score) for hit in hits)}. "
             "The first of a ranking has rank 1, so it gains 1 / (k + 1)."
         )
         assert all(a.score >= b.score - 1e-12 for a, b in pairwise(hits)), (
@@ -238,6 +248,6 @@ def test_retriever_looks_deeper_than_k(impl):
         retriever = filled(impl.load(RETRIEVER)([FixedIndex(r) for r in rankings], depth=depth), chunks)
         found = ids(retriever.search("pump", k))
         assert len(found) == k and found[0] == best, (
-            f"The indexes rank {rankings[0]} and {rankings[1]}. With depth={depth} and k={k} there should be {k} "
-            f"hits, led by {best}, but you return {found}. Ask for max(depth, k), fuse, and only then cut to k."
+            f"The indexes rank {rankings[0]} and {rankings[1]}. With depth={depth} and k={k} you should return "
+            f"{k} of them, led by {best}, but you return {found}. Ask for max(depth, k), fuse, and only then cut to k."
         )

@@ -45,10 +45,18 @@ def test_semantic_bm25_and_hybrid_are_compared(impl, reference, rng, save_table)
     def measured(lang, queries, k):
         chunks = sample_chunks(reference, lang)
         actual, reported = compare_systems(impl, chunks, queries, k), compare(chunks, queries, BuiltinEmbedder(), k)
-        assert reported == {system: pytest.approx(kinds) for system, kinds in actual.items()}, (
-            f"On {len(queries)} queries ({lang}) with k={k}, your own indexes score {actual}, but compare reports "
-            f"{reported}. Measure each kind on its own queries. A Retriever fills its indexes, so add no chunk twice."
+        shape = {system: sorted(kinds) for system, kinds in actual.items()}
+        assert {system: sorted(kinds) for system, kinds in reported.items()} == shape, (
+            f"For these queries the result should have the keys {shape}, but it is {reported}. "
+            "List only the kinds of query that occur."
         )
+        for system, kinds in actual.items():
+            for kind, accuracy in kinds.items():
+                assert reported[system][kind] == pytest.approx(accuracy), (
+                    f"With k={k}, your own {system} search scores {accuracy:.3f} on the {kind} queries ({lang}), but "
+                    f"compare reports {reported[system][kind]:.3f}. Check that k is passed on, that each kind is "
+                    "measured on its own queries, and that no chunk is added twice: a Retriever fills its indexes."
+                )
         return [{"lang": lang, "system": system, **kinds} for system, kinds in actual.items()]
 
     rows = measured("en", sample.queries("en"), 3) + measured("ja", sample.queries("ja"), 3)

@@ -31,7 +31,8 @@ class BM25Index:
         idf * f * (k1 + 1) / (f + k1 * (1 - b + b * length / average_length))
 
     where lengths count terms. Choose an `idf` that is higher for rarer terms and always above zero, even in an
-    index of one chunk. Use `tokenizer` for chunks and queries alike.
+    index of one chunk. Use `tokenizer` for chunks and queries alike. Whether a term that the query repeats
+    counts again is your choice.
     """
 
     def __init__(self, tokenizer: Callable[[str], list[str]] = tokenize, k1: float = 1.2, b: float = 0.75) -> None:
