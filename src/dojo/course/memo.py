@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from dojo.kit.words import count_words
@@ -76,11 +77,13 @@ def parse_memo(text: str, form: MemoForm) -> Memo:
     return Memo({number: "\n".join(lines).strip() for number, lines in prose.items()}, figures)
 
 
-def unanswered(memo: Memo, form: MemoForm) -> list[str]:
-    """What is wrong with the prose. Whether an answer is good is for a reviewer to say."""
+def unanswered(memo: Memo, form: MemoForm, numbers: Collection[int] = ()) -> list[str]:
+    """What is wrong with the answers to `numbers`, or to all. Whether an answer is good is for a reviewer to say."""
     problems = []
     answers = [memo.answers.get(number) for number in range(1, len(form.questions) + 1)]
     for number, answer in enumerate(answers, 1):
+        if numbers and number not in numbers:
+            continue
         if answer is None:
             problems.append(f"The heading '## {number}.' is gone. Put it back above your answer.")
         elif (words := count_words(answer)) < MIN_WORDS:

@@ -15,11 +15,13 @@ class MemoChecks:
             raise DojoError(f"{unit} has no [memo] table.")
         source = implementation.source(form.file)
         self._form = form
+        self._table = "the gate's tables" if unit in implementation.course.gates else "the table of stage 4"
         self._file = implementation.course.shown(source.path)
         self._memo = parse_memo(source.text, form)
 
-    def require_answers(self) -> None:
-        if problems := unanswered(self._memo, self._form):
+    def require_answers(self, *numbers: int) -> None:
+        """These questions are answered; by default, all."""
+        if problems := unanswered(self._memo, self._form, numbers):
             raise AssertionError("\n".join(f"{self._file}: {problem}" for problem in problems))
 
     def require_figures(self, results: Mapping[str, float]) -> None:
@@ -27,5 +29,5 @@ class MemoChecks:
         if set(results) != set(self._form.figures):
             raise DojoError(f"The check and the [memo] table of {self._file} name different figures.")
         if problems := wrong_figures(self._memo, results, self._file):
-            advice = "A decision is only as good as its figures. Take measured ones from the table of stage 4."
+            advice = f"A decision is only as good as its figures. Take measured ones from {self._table}."
             raise AssertionError("\n".join([*problems, advice]))

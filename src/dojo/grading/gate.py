@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from dojo.course.catalog import Course, Unit
+from dojo.course.checks import Check
 from dojo.errors import DojoError
 from dojo.files import read_toml
 from dojo.language import Text
@@ -27,7 +28,7 @@ class Level(_Strict):
 class Item(_Strict):
     """A share of a section. It earns nothing unless `checks` pass, and then all of it if it has no levels.
 
-    The level of a `reviewed` item comes from a reviewer.
+    The level of a `reviewed` item comes from a reviewer, who reads the memo's `questions` (by default, all).
     """
 
     title: Text
@@ -35,11 +36,14 @@ class Item(_Strict):
     checks: list[str] = []
     levels: list[Level] = []
     reviewed: bool = False
+    questions: list[PositiveInt] = []
 
     @model_validator(mode="after")
     def _nothing_is_free(self) -> Self:
         if self.reviewed and not (self.checks and self.levels):
             raise ValueError("a reviewed item needs levels, and checks that it is complete")
+        if self.questions and not self.reviewed:
+            raise ValueError("only a reviewed item has questions")
         if not self.reviewed and not all([level.checks for level in self.levels] or [self.checks]):
             raise ValueError("every item and level needs a check")
         return self
@@ -63,6 +67,11 @@ class Bonus(_Strict):
     checks: list[str] = Field(min_length=1)
 
 
+class Tokens(_Strict):
+    input: PositiveInt
+    output: PositiveInt
+
+
 class Gate(_Strict):
     """`missing` lists parts that the course has not built; a gate with any cannot be passed."""
 
@@ -70,7 +79,10 @@ class Gate(_Strict):
     pass_percent: int = Field(default=80, gt=0, le=100)
     needs_review: bool = False
     needs_live: bool = False
+    live_tokens: Tokens | None = None
     missing: list[Text] = []
+    opens: list[Text] = []
+    evidence: list[Text] = []
     safety: list[str] = []
     required: list[str] = []
     sections: dict[str, Section] = Field(min_length=1)
@@ -83,9 +95,13 @@ class Gate(_Strict):
         return self
 
     @property
+    def items(self) -> dict[str, Item]:
+        """Every item, by `section.item`."""
+        return {f"{name}.{key}": item for name, part in self.sections.items() for key, item in part.items.items()}
+
+    @property
     def check_ids(self) -> list[str]:
-        items = (item for section in self.sections.values() for item in section.items.values())
-        scored = [check for item in items for check in item.all_checks]
+        scored = [check for item in self.items.values() for check in item.all_checks]
         bonus = [check for bonus in self.bonuses.values() for check in bonus.checks]
         return list(dict.fromkeys([*scored, *bonus, *self.required, *self.safety]))
 
@@ -103,3 +119,14 @@ def marked_safety(course: Course, unit: Unit, gate: Gate) -> list[str]:
     """The checks of the gate and of its modules that carry the `safety_required` marker."""
     units = [unit, *map(course.unit, gate.modules)]
     return [check.id for owner in units for check in owner.checks if check.safety_required]
+
+
+def gate_rules(course: Course, unit: Unit) -> Gate:
+    """The gate as it is graded: a check is a safety check if either its marker or the gate's list says so."""
+    gate = read_gate(unit)
+    return gate.model_copy(update={"safety": list(dict.fromkeys(gate.safety + marked_safety(course, unit, gate)))})
+
+
+def gate_checks(course: Course, unit: Unit) -> list[Check]:
+    """The checks to run, found by reading the course. No learner code is touched."""
+    return [check for check in map(course.check, gate_rules(course, unit).check_ids) if check]

@@ -1,57 +1,79 @@
-"""Taking a gate: run its checks on one implementation and score them."""
+"""Taking a gate: list its checks, run them on one implementation, and judge the results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from dojo.course.catalog import Unit
-from dojo.course.checks import Check
-from dojo.course.implementation import Implementation
-from dojo.grading.gate import marked_safety, read_gate
+from dojo.errors import DojoError
+from dojo.grading.attempt import Attempt
+from dojo.grading.gate import gate_checks, gate_rules
+from dojo.grading.live_record import LiveRecord, current_record
 from dojo.grading.results import Result
+from dojo.grading.reviews import Reviews, current_reviews, prepare_review_file, review_file
 from dojo.grading.runner import OnResult, run_checks
 from dojo.grading.scoring import Score, score_gate
 
-
-@dataclass(frozen=True)
-class Attempt:
-    """Whose work is graded, at which gate, and on what terms."""
-
-    implementation: Implementation
-    unit: Unit
-    seed: int = 0
-    track: str = "basic"
-
-    @property
-    def options(self) -> list[str]:
-        return [f"--impl={self.implementation.folder}", f"--seed={self.seed}", f"--track={self.track}"]
+__all__ = ["Attempt", "GateRun", "gate_checks", "judge_gate", "prepare_review_file", "review_file", "take_gate"]
 
 
 @dataclass(frozen=True)
 class GateRun:
+    """`live` is the record that fits this code, whether or not it counts. `notes` say why a file did not count."""
+
     attempt: Attempt
     submission_hash: str
     results: list[Result]
     score: Score
+    reviews: Reviews = field(default_factory=Reviews)
+    live: LiveRecord | None = None
+    quiz_form: str | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 def take_gate(
-    attempt: Attempt, options: Sequence[str] = (), jobs: int = 1, on_result: OnResult | None = None
+    attempt: Attempt,
+    options: Sequence[str] = (),
+    jobs: int = 1,
+    on_result: OnResult | None = None,
+    reviews: Path | None = None,
 ) -> GateRun:
-    course = attempt.implementation.course
-    gate = read_gate(attempt.unit)
-    # A check is a safety check if either its marker or the gate's list says so.
-    safety = list(dict.fromkeys(gate.safety + marked_safety(course, attempt.unit, gate)))
-    gate = gate.model_copy(update={"safety": safety})
     submission_hash = attempt.implementation.fingerprint()
+    checks = gate_checks(attempt.course, attempt.unit)
+    results = run_checks(attempt.course, checks, [*attempt.options, *options], jobs, on_result)
+    return replace(judge_gate(attempt, results, reviews), submission_hash=submission_hash)
 
-    found: dict[str, Check | None] = {check_id: course.check(check_id) for check_id in gate.check_ids}
-    checks = [check for check in found.values() if check]
-    results = run_checks(course, checks, [*attempt.options, *options], jobs, on_result)
-    results += [
-        Result(check_id, attempt.unit.id, "build", False, "not_run", "The course no longer has this check.")
-        for check_id, check in found.items()
-        if check is None
+
+def judge_gate(
+    attempt: Attempt, results: Sequence[Result], reviews: Path | None = None, *, cohort: bool = False
+) -> GateRun:
+    """Score results gathered anywhere. The learner's files are read as text, and never imported.
+
+    `reviews` is this learner's review file, which need not exist. In a `cohort`, one whole form of the quiz is
+    graded, and a live record counts only once that file accepts it.
+    """
+    gate = gate_rules(attempt.course, attempt.unit)
+    gathered = {result.id: result for result in results}
+    judged = [
+        replace(gathered.get(check_id) or _not_run(attempt, check_id), safety_required=check_id in gate.safety)
+        for check_id in gate.check_ids
     ]
-    results = [replace(result, safety_required=result.id in safety) for result in results]
-    score = score_gate(gate, {result.id for result in results if result.passed})
-    return GateRun(attempt, submission_hash, results, score)
+    notes = []
+    reviewed, live = Reviews(), None
+    try:
+        reviewed = current_reviews(attempt, reviews) if reviews else reviewed
+    except DojoError as error:
+        notes.append(str(error))
+    try:
+        live = current_record(attempt) if gate.needs_live else None
+    except DojoError as error:
+        notes.append(str(error))
+    live_passed = live is not None and (not cohort or live.code_hash in reviewed.accepted_live)
+    score = score_gate(gate, {result.id for result in judged if result.passed}, reviewed.levels, live_passed)
+    fingerprint = attempt.implementation.fingerprint()
+    return GateRun(attempt, fingerprint, judged, score, reviewed, live, None, [*notes, *reviewed.notes])
+
+
+def _not_run(attempt: Attempt, check_id: str) -> Result:
+    if check := attempt.course.check(check_id):
+        return Result.of(check, "not_run")
+    return Result(check_id, attempt.unit.id, "build", False, "not_run", "The course no longer has this check.")

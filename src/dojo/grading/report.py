@@ -19,7 +19,7 @@ def module_report(results: Sequence[Result], submission_hash: str, seed: int) ->
         "format": FORMAT,
         "mode": "simulated",
         **dict.fromkeys(["gate", "verdict", "score", "pending", "sections", "safety"]),
-        **dict.fromkeys(["items", "required", "missing", "track", "quiz_form"]),
+        **dict.fromkeys(["items", "required", "missing", "track", "quiz_form", "reviews", "live", "notes"]),
         "course_version": __version__,
         "seed": seed,
         "submission_hash": submission_hash,
@@ -47,6 +47,10 @@ def gate_report(run: "GateRun") -> dict[str, Any]:
         "required": {"passed": not score.failed_required, "failed": score.failed_required},
         "missing": [part["en"] for part in score.gate.missing],
         "track": run.attempt.track,
+        "quiz_form": run.quiz_form,
+        "reviews": {name: asdict(decision) for name, decision in run.reviews.decisions.items()},
+        "live": run.live and run.live.model_dump(mode="json") | {"counted": score.live_passed},
+        "notes": run.notes,
     }
 
 

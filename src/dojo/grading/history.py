@@ -1,0 +1,88 @@
+"""A learner's passes of a gate, and the delayed check that follows the first."""
+
+import datetime
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from dojo.course.catalog import Course, Unit
+from dojo.course.implementation import RESULTS_FOLDER
+from dojo.errors import DojoError
+from dojo.files import read_json, write_json
+from dojo.language import Language, say
+
+_OPENS_AFTER = datetime.timedelta(days=7)
+_DUE_WITHIN = datetime.timedelta(days=14)
+
+
+class Pass(BaseModel, frozen=True):
+    date: datetime.date
+    verdict: Literal["provisional", "passed"]
+    track: str
+    score: float
+    quiz_form: str | None
+    submission_hash: str
+
+
+class History(BaseModel):
+    """`passes` holds the first run to reach each verdict on each track. A later failure removes nothing."""
+
+    format: Literal[1] = 1
+    passes: list[Pass] = []
+    delayed_check_taken: datetime.date | None = None
+
+
+@dataclass(frozen=True)
+class DelayedCheck:
+    gate: str
+    state: Literal["waiting", "due", "overdue", "done"]
+    opens: datetime.date
+    closes: datetime.date
+
+    @property
+    def is_due(self) -> bool:
+        return self.state in ("due", "overdue")
+
+    def describe(self, lang: Language) -> str:
+        if self.state == "done":
+            return say(lang, "The delayed check of {gate} is done.", gate=self.gate)
+        line = say(lang, "Delayed check, {opens} to {closes}", opens=self.opens, closes=self.closes)
+        return f"{line}: dojo quiz {self.gate} --delayed"
+
+
+def _path(course: Course, gate: Unit) -> Path:
+    return course.exercises / RESULTS_FOLDER / f"{gate.id}-history.json"
+
+
+def load_history(course: Course, gate: Unit) -> History:
+    path = _path(course, gate)
+    try:
+        return History.model_validate(read_json(path)) if path.exists() else History()
+    except ValidationError:
+        raise DojoError(say(course.lang, "{file} is damaged, or from a newer dojo.", file=path)) from None
+
+
+def save_history(course: Course, gate: Unit, history: History) -> None:
+    write_json(_path(course, gate), history.model_dump(mode="json"))
+
+
+def record_pass(course: Course, gate: Unit, new: Pass) -> None:
+    history = load_history(course, gate)
+    if all((old.verdict, old.track) != (new.verdict, new.track) for old in history.passes):
+        history.passes.append(new)
+        save_history(course, gate, history)
+
+
+def delayed_check(course: Course, gate: Unit, today: datetime.date | None = None) -> DelayedCheck | None:
+    """Where the delayed check stands, or None before a pass and for a gate with no quiz."""
+    history = load_history(course, gate)
+    quizzed = [earlier.date for earlier in history.passes if earlier.quiz_form]
+    if not quizzed:
+        return None
+    opens, closes = min(quizzed) + _OPENS_AFTER, min(quizzed) + _DUE_WITHIN
+    today = today or datetime.date.today()
+    if history.delayed_check_taken:
+        return DelayedCheck(gate.id, "done", opens, closes)
+    return DelayedCheck(gate.id, "waiting" if today < opens else "due" if today <= closes else "overdue", opens, closes)

@@ -1,0 +1,43 @@
+"""The parts of a memo that a reviewer reads."""
+
+import hashlib
+from dataclasses import dataclass
+
+from dojo.course.memo import parse_memo, unanswered
+from dojo.errors import DojoError
+from dojo.grading.attempt import Attempt
+from dojo.grading.gate import Item, read_gate
+
+
+@dataclass(frozen=True)
+class Prose:
+    """One reviewed item: its answers by the English wording of their questions, and the memo's figures."""
+
+    item: Item
+    answers: dict[str, str]
+    figures: dict[str, str]
+
+    @property
+    def hash(self) -> str:
+        """Spaces and line breaks are left out, so that rewrapping a paragraph keeps its review."""
+        text = "\n".join("".join(answer.split()) for answer in self.answers.values())
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def reviewable_prose(attempt: Attempt) -> dict[str, Prose]:
+    """By `section.item`, the reviewed items whose questions are all answered."""
+    form = attempt.unit.memo
+    if form is None:
+        return {}
+    try:
+        memo = parse_memo(attempt.implementation.source(form.file).text, form)
+    except DojoError:
+        # The memo's own checks report a file that is missing or cannot be read.
+        return {}
+    figures = {name: values[0].quoted for name, values in memo.figures.items()}
+    prose = {}
+    for name, item in read_gate(attempt.unit).items.items():
+        numbers = item.questions or range(1, len(form.questions) + 1)
+        if item.reviewed and not unanswered(memo, form, numbers):
+            prose[name] = Prose(item, {form.questions[n - 1]["en"]: memo.answers[n] for n in numbers}, figures)
+    return prose

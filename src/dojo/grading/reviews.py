@@ -1,0 +1,114 @@
+"""Which review file is a learner's, and what it says about their prose as it stands."""
+
+import contextlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from dojo.errors import DojoError
+from dojo.files import read_text, write_text
+from dojo.grading.attempt import Attempt
+from dojo.grading.live_record import current_record
+from dojo.grading.prose import reviewable_prose
+from dojo.grading.review_format import Entry, blank_acceptance, blank_entry, blank_file, place, read_review_file
+from dojo.language import say
+
+REVIEWS_FOLDER = "submission/reviews"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The level that stands for one item. `contested` means that a rebuttal awaits its second review."""
+
+    level: int
+    reason: str
+    reviewer: str
+    stage: Literal["first", "second", "ruling"]
+    prose_hash: str
+    contested: bool = False
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """`accepted_live` holds the code hashes of the live records that the grader accepts."""
+
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    accepted_live: frozenset[str] = frozenset()
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def levels(self) -> dict[str, int]:
+        return {name: decision.level for name, decision in self.decisions.items()}
+
+
+def review_file(folder: Path, learner: str, gate: str) -> Path:
+    """A learner's file in a grader's folder of reviews."""
+    return folder / f"{learner}.{gate}.toml"
+
+
+def own_review_file(attempt: Attempt) -> Path:
+    return attempt.implementation.folder / REVIEWS_FOLDER / f"{attempt.unit.id}.toml"
+
+
+def choose_review_file(attempt: Attempt, folder: Path | None) -> Path | None:
+    """The file that counts outside a cohort, where `folder` is what `--reviews` names."""
+    if folder is None:
+        return own_review_file(attempt) if attempt.is_own else None
+    if not folder.is_dir():
+        raise DojoError(f"--reviews={folder}: there is no such folder.")
+    work = attempt.implementation.folder
+    named = review_file(folder, (work.parent if work.name == "exercises" else work).name, attempt.unit.id)
+    only = folder / f"{attempt.unit.id}.toml"
+    return only if only.exists() and not named.exists() else named
+
+
+def current_reviews(attempt: Attempt, path: Path) -> Reviews:
+    file = read_review_file(path, attempt.unit.id)
+    lang = attempt.course.lang
+    decisions, notes = {}, []
+    for name, prose in reviewable_prose(attempt).items():
+        entry, top = file.entry(name, prose.hash), len(prose.item.levels)
+        decision = entry and _decide(entry)
+        if entry and decision and decision.level > top:
+            key = {"first": "level", "second": "second_level", "ruling": "ruling"}[decision.stage]
+            where = place(path, "review", file.review.index(entry), key)
+            notes.append(
+                say(lang, "{where}: the levels of {item} go from 0 to {top}.", where=where, item=name, top=top)
+            )
+        elif decision:
+            decisions[name] = decision
+        elif entry and entry.level is not None:
+            notes.append(say(lang, "The review of {item} is simulated, so it does not count.", item=name))
+        elif any(earlier.item == name and _decide(earlier) for earlier in file.review):
+            notes.append(say(lang, "The prose of {item} has changed since its review.", item=name))
+    return Reviews(decisions, frozenset(live.code_hash for live in file.live if live.accepted), notes)
+
+
+def _decide(entry: Entry) -> Decision | None:
+    if entry.ruling is not None:
+        return Decision(entry.ruling, entry.ruling_reason, "grader", "ruling", entry.prose_hash)
+    if entry.has_second and entry.second_level is not None:
+        return Decision(entry.second_level, entry.second_reason, entry.second_reviewer, "second", entry.prose_hash)
+    if entry.has_first and entry.level is not None:
+        return Decision(entry.level, entry.reason, entry.reviewer, "first", entry.prose_hash, bool(entry.rebuttal))
+    return None
+
+
+def prepare_review_file(attempt: Attempt, path: Path, *, cohort: bool = True) -> bool:
+    """Add a blank entry for each item's present prose, and in a cohort for the live record. Nothing is replaced.
+
+    Returns whether anything was added. Raises DojoError if the file is there and broken.
+    """
+    file = read_review_file(path, attempt.unit.id)
+    lang = attempt.course.lang
+    prose = reviewable_prose(attempt)
+    added = [blank_entry(name, part, lang) for name, part in prose.items() if not file.entry(name, part.hash)]
+    # The scorecard says what is wrong with a record that does not fit.
+    with contextlib.suppress(DojoError):
+        record = current_record(attempt) if cohort else None
+        if record and all(live.code_hash != record.code_hash for live in file.live):
+            added.append(blank_acceptance(record, lang))
+    if added:
+        start = read_text(path).rstrip("\n") + "\n" if path.exists() else blank_file(attempt.unit.id, lang)
+        write_text(path, start + "".join(added))
+    return bool(added)
