@@ -1,0 +1,137 @@
+"""The eval harness: run cases, grade them by code, and count what each one took."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from anthropic import Anthropic, APIRequest, APIResponse, CallNext
+
+from dojo.errors import DojoError
+from dojo.kit.exchanges import Clock, Exchange, watch
+from dojo.kit.structured import UnusableAnswer
+
+Solver = Callable[[Anthropic, str], Any]
+Grader = Callable[[Any, Any], bool | float]
+
+
+@dataclass(frozen=True)
+class Case:
+    """`expected` is whatever the grader compares an output with."""
+
+    prompt: str
+    expected: Any = None
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """The figures cover every request made for the case. `input_tokens` leaves out the cache, as the API's does.
+
+    `score` is from 0 to 1, `cost` is in US dollars, and `error` says why there is no output.
+    """
+
+    case: Case
+    output: Any
+    score: float
+    error: str | None
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    cost: float
+    seconds: float
+    simulated: bool
+
+    @property
+    def passed(self) -> bool:
+        return self.score == 1
+
+
+@dataclass(frozen=True)
+class EvalReport:
+    """Tokens and cost are totals over the cases."""
+
+    results: Sequence[CaseResult]
+
+    @property
+    def accuracy(self) -> float:
+        """The mean score, from 0 to 1."""
+        return sum(result.score for result in self.results) / len(self.results)
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(result.input_tokens for result in self.results)
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(result.output_tokens for result in self.results)
+
+    @property
+    def cost(self) -> float:
+        return sum(result.cost for result in self.results)
+
+    @property
+    def mean_seconds(self) -> float:
+        return sum(result.seconds for result in self.results) / len(self.results)
+
+    @property
+    def simulated(self) -> bool:
+        """True if any reply came from the simulator. Such figures say nothing about Claude."""
+        return any(result.simulated for result in self.results)
+
+    def row(self) -> dict[str, float]:
+        """The figures as one row of a table."""
+        names = ("accuracy", "input_tokens", "output_tokens", "cost", "mean_seconds")
+        return {name: getattr(self, name) for name in names}
+
+
+def run_eval(
+    client: Anthropic, cases: Iterable[Case], solve: Solver, grade: Grader, *, clock: Clock = time.perf_counter
+) -> EvalReport:
+    """Call `solve(client, case.prompt)` for each case, then `grade(output, case.expected)`.
+
+    `solve` must use the client that it is handed, which counts its requests, streamed or not. An
+    `UnusableAnswer` scores 0. Any other exception ends the eval, so that an outage never reads as low accuracy.
+    """
+    results = [_run_case(client, case, solve, grade, clock) for case in cases]
+    if not results:
+        raise DojoError("An eval needs at least one case.")
+    return EvalReport(results)
+
+
+def _run_case(client: Anthropic, case: Case, solve: Solver, grade: Grader, clock: Clock) -> CaseResult:
+    exchanges: list[Exchange] = []
+
+    def meter(request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
+        sent_at = clock()
+        response = call_next(request)
+        exchanges.append(watch(response.http_request, response.http_response, clock, sent_at))
+        return response
+
+    metered = client.with_middleware(meter)
+    output, error, started = None, None, clock()
+    try:
+        output = solve(metered, case.prompt)
+    except UnusableAnswer as unusable:
+        error = str(unusable)
+    seconds = clock() - started
+    score = 0.0 if error else float(grade(output, case.expected))
+    if not 0 <= score <= 1:
+        raise DojoError(f"The grader gave {score:g} for {case.prompt!r}. A score is True, False, or from 0 to 1.")
+
+    usages = [usage for exchange in exchanges if (usage := exchange.usage)]
+    return CaseResult(
+        case=case,
+        output=output,
+        score=score,
+        error=error,
+        requests=len(usages),
+        input_tokens=sum(usage.get("input_tokens", 0) for usage in usages),
+        output_tokens=sum(usage.get("output_tokens", 0) for usage in usages),
+        cache_read_tokens=sum(usage.get("cache_read_input_tokens", 0) for usage in usages),
+        cache_write_tokens=sum(usage.get("cache_creation_input_tokens", 0) for usage in usages),
+        cost=sum(exchange.cost for exchange in exchanges),
+        seconds=seconds,
+        simulated=any(exchange.simulated for exchange in exchanges),
+    )

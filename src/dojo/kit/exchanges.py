@@ -1,0 +1,176 @@
+"""Watching requests and replies go by, plain or streamed, without holding them up."""
+
+import contextlib
+import json
+import re
+from collections.abc import AsyncIterator, Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx2
+
+from dojo.kit.models import cost
+
+Clock = Callable[[], float]
+SIMULATED_HEADER = "x-dojo-simulated"
+MESSAGES = "/v1/messages"
+
+
+@dataclass
+class Exchange:
+    """One HTTP request and as much of its response as has been read.
+
+    `chunks` are the response's bytes, each with the seconds from sending the request to its arrival.
+    `failure` is what broke the connection; `status` is 0 if that came before any response.
+    """
+
+    sent: httpx2.Request = field(repr=False)
+    status: int
+    headers: httpx2.Headers = field(repr=False)
+    chunks: list[tuple[float, bytes]] = field(default_factory=list, repr=False)
+    failure: Exception | None = None
+
+    @property
+    def path(self) -> str:
+        return self.sent.url.path
+
+    @property
+    def is_message(self) -> bool:
+        """Not a token count or a file."""
+        return self.path.endswith(MESSAGES)
+
+    @property
+    def simulated(self) -> bool:
+        return SIMULATED_HEADER in self.headers
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """The JSON that was sent. Empty for an upload or a download."""
+        return json_body(self.sent)
+
+    @property
+    def body(self) -> bytes:
+        content = b"".join(chunk for _, chunk in self.chunks)
+        return httpx2.Response(self.status, headers=self.headers, content=content).content
+
+    @property
+    def reply(self) -> dict[str, Any]:
+        """The JSON that came back. A stream is put together into the message that it stands for."""
+        if self.headers.get("content-type", "").startswith("text/event-stream"):
+            return _assemble(self.body)
+        return _json_object(self.body)
+
+    @property
+    def error(self) -> str | None:
+        """The API's message, if it refused the request or broke off the stream."""
+        error = self.reply.get("error") if self.is_message or self.status >= 300 else None
+        if isinstance(error, dict):
+            return str(error.get("message"))
+        return httpx2.codes.get_reason_phrase(self.status) or "no message" if self.status >= 300 else None
+
+    @property
+    def usage(self) -> dict[str, Any]:
+        """The reply's `usage`, without nulls. Empty for anything but an answered message."""
+        return _without_nulls(self.reply.get("usage")) if self.is_message else {}
+
+    @property
+    def cost(self) -> float:
+        """US dollars, by the model table."""
+        return cost(self.request["model"], usage) if (usage := self.usage) else 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self.chunks[-1][0] if self.chunks else 0.0
+
+
+def watch(request: httpx2.Request, response: httpx2.Response, clock: Clock, started: float) -> Exchange:
+    """An exchange that fills up as the caller reads `response`."""
+    exchange = Exchange(request, response.status_code, response.headers.copy())
+
+    def note(chunk: bytes) -> bytes:
+        exchange.chunks.append((clock() - started, chunk))
+        return chunk
+
+    if response.is_closed:
+        exchange.headers.pop("content-encoding", None)
+        note(response.content)
+    else:
+        response.stream = _Tapped(response.stream, note, exchange)
+    return exchange
+
+
+def json_body(request: httpx2.Request) -> dict[str, Any]:
+    return _json_object(request.content) if "json" in request.headers.get("content-type", "") else {}
+
+
+class _Tapped(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    def __init__(self, stream: Any, note: Callable[[bytes], bytes], exchange: Exchange) -> None:
+        self._stream = stream
+        self._note = note
+        self._exchange = exchange
+
+    def __iter__(self) -> Iterator[bytes]:
+        with self._noting_failure():
+            yield from map(self._note, self._stream)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        with self._noting_failure():
+            async for chunk in self._stream:
+                yield self._note(chunk)
+
+    def close(self) -> None:
+        self._stream.close()
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+    @contextlib.contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._exchange.failure = error
+            raise
+
+
+def _assemble(stream: bytes) -> dict[str, Any]:
+    """Unlike the SDK's own accumulator, this must take a stream that is cut off or holds broken tool JSON."""
+    message: dict[str, Any] = {}
+    blocks: dict[int, dict[str, Any]] = {}
+    for event in map(_json_object, re.findall(rb"^data:(.*)$", stream, re.MULTILINE)):
+        match event:
+            case {"type": "message_start", "message": dict(start)}:
+                message = start
+            case {"type": "content_block_start", "index": index, "content_block": block}:
+                blocks[index] = block
+            case {"type": "content_block_delta", "index": index, "delta": delta} if index in blocks:
+                _extend(blocks[index], delta)
+            case {"type": "message_delta", "delta": delta, "usage": usage}:
+                message |= {**delta, "usage": message.get("usage", {}) | _without_nulls(usage)}
+            case {"type": "error", "error": error}:
+                message["error"] = error
+    for block in blocks.values():
+        if fragments := block.pop("partial_json", ""):
+            block["input"] = fragments
+            with contextlib.suppress(ValueError):
+                block["input"] = json.loads(fragments)
+    return message | {"content": list(blocks.values())}
+
+
+def _extend(block: dict[str, Any], delta: dict[str, Any]) -> None:
+    if "citation" in delta:
+        block["citations"] = [*(block.get("citations") or []), delta["citation"]]
+    for name in delta.keys() & {"text", "thinking", "signature", "partial_json"}:
+        block[name] = block.get(name, "") + delta[name]
+
+
+def _json_object(content: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _without_nulls(record: dict[str, Any] | None) -> dict[str, Any]:
+    return {name: value for name, value in (record or {}).items() if value is not None}

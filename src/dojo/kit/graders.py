@@ -1,0 +1,38 @@
+"""Code-based graders for `run_eval`. Each takes an output and what was expected."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from anthropic.types import Message
+
+from dojo.kit.chat import text_from_message
+
+
+def equals(output: str | Message, expected: str) -> bool:
+    """The same text, apart from letter case, character width and spacing."""
+    return _folded(output) == _folded(expected)
+
+
+def contains(output: str | Message, expected: str | Iterable[str]) -> bool:
+    """The text holds the phrase, or every one of the phrases. `12` is not found in `120`, nor `no` in `know`."""
+    text = _folded(output)
+    phrases = [expected] if isinstance(expected, str) else expected
+    return all(re.search(_whole(_folded(phrase)), text) for phrase in phrases)
+
+
+def calls_tool(output: Message, expected: str | None) -> bool:
+    """The reply's first tool call is to that tool. None expects no call."""
+    return next((block.name for block in output.content if block.type == "tool_use"), None) == expected
+
+
+def _whole(phrase: str) -> str:
+    """`\\b` would not do: Japanese has no spaces, so 12 in 約12件 has a word character on both sides."""
+    before = r"(?<![0-9])(?<![0-9][.,])" if phrase[:1].isdigit() else "(?<![a-z])" * ("a" <= phrase[:1] <= "z")
+    after = r"(?![.,]?[0-9])" if phrase[-1:].isdigit() else "(?![a-z])" * ("a" <= phrase[-1:] <= "z")
+    return before + re.escape(phrase) + after
+
+
+def _folded(output: str | Message) -> str:
+    text = output if isinstance(output, str) else text_from_message(output)
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
