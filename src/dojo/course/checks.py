@@ -4,7 +4,7 @@ Nothing is imported, so the list cannot shrink because of a broken file, an opti
 """
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,18 @@ from dojo.files import read_text
 
 STAGES = ("baseline", "build", "adversarial", "measure", "explain")
 DEFAULT_TIME_LIMIT = 10.0
+# How long one check may wait for the real API in all, and the longest that the SDK lets a last request take.
+LIVE_WAIT_SECONDS = 1800
+_REQUEST_TIMEOUT_SECONDS = 600
 TRACKS = ("basic", "integrated")
 
 
 @dataclass(frozen=True)
 class Check:
-    """`targets` are what the learner must write first, each `file` or `file::name`, the main one first."""
+    """`targets` are what the learner must write first, each `file` or `file::name`, the main one first.
+
+    A `live` check uses the real API under `--live`.
+    """
 
     id: str
     unit: str
@@ -27,6 +33,7 @@ class Check:
     safety_required: bool
     time_limit: float
     purpose: str
+    live: bool = False
 
     @property
     def name(self) -> str:
@@ -34,6 +41,10 @@ class Check:
 
     def targets_on(self, track: str) -> list[str]:
         return [target.replace("{track}", track) for target in self.targets]
+
+    def with_live_allowance(self) -> "Check":
+        """For a supervising process, which cannot see that the time is going on the real API."""
+        return replace(self, time_limit=self.time_limit + LIVE_WAIT_SECONDS + _REQUEST_TIMEOUT_SECONDS)
 
 
 def discover_checks(folder: Path) -> list[Check]:
@@ -84,4 +95,5 @@ def _read_check(path: Path, function: ast.FunctionDef, constants: dict[str, Any]
         safety_required="safety_required" in markers,
         time_limit=float((values("time_limit") or [DEFAULT_TIME_LIMIT])[0]),
         purpose=" ".join((ast.get_docstring(function) or "").split()),
+        live="live" in markers,
     )

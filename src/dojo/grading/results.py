@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 from dojo.course.checks import Check
 
 Outcome = Literal["passed", "failed", "todo", "not_run"]
+Mode = Literal["simulated", "replay", "live"]
 
 
 class Table(TypedDict):
@@ -17,9 +18,25 @@ class Table(TypedDict):
     simulated: bool
 
 
+class Turn(TypedDict):
+    """`role` is `system`, `user`, `assistant`, `error`, or `note` where turns were left out."""
+
+    role: str
+    text: str
+
+
+class LiveRecord(TypedDict):
+    host: str
+    model: str
+
+
 @dataclass(frozen=True)
 class Result:
-    """`module` is the id of the module or gate. `crashed` means an exception, not an assertion that failed."""
+    """`module` is the id of the module or gate. `crashed` means an exception, not an assertion that failed.
+
+    `traces` are the check's last conversations. `mode` is where their replies came from. `live` is set only when
+    Anthropic's own host answered: never for the simulator, another host or a replay.
+    """
 
     id: str
     module: str
@@ -31,6 +48,9 @@ class Result:
     crashed: bool = False
     borrowed: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    traces: list[list[Turn]] = field(default_factory=list)
+    mode: Mode = "simulated"
+    live: LiveRecord | None = None
 
     @classmethod
     def of(cls, check: Check, outcome: Outcome, message: str | None = None, location: str | None = None) -> "Result":
@@ -39,6 +59,12 @@ class Result:
     @property
     def passed(self) -> bool:
         return self.outcome == "passed"
+
+
+def run_mode(results: Iterable[Result]) -> Mode:
+    """The report's `mode`: what really answered, whatever was asked for."""
+    modes = {result.mode for result in results}
+    return "live" if "live" in modes else "replay" if "replay" in modes else "simulated"
 
 
 def next_to_fix(results: Iterable[Result]) -> Result | None:

@@ -25,6 +25,9 @@ def add_options(parser: pytest.Parser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="the seed of generated scenarios (default: 0)")
     add("--reviews", metavar="DIR", help="the folder of reviews that count towards a gate")
     add("--report-json", metavar="FILE", help="write the result as JSON")
+    add("--live", action="store_true", help="run the checks marked live against the real API, which is billed")
+    add("--max-usd", type=float, metavar="N", help="the most that --live may spend, in US dollars (default: 1)")
+    add("--replay", action="store_true", help="answer the checks marked live from the last --live run, for free")
     add("--plant", metavar="UNIT/NAME", help="for authors: check the reference with one planted mistake")
     add("--supervised", action="store_true", help=argparse.SUPPRESS)
 

@@ -1,0 +1,1 @@
+"""Where a request goes: to the simulator, to the real API under a spending cap, or to a cassette."""

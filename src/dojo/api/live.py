@@ -1,0 +1,123 @@
+"""Sending a request to the real API.
+
+Only this file uses the key. Every client holds a placeholder, which is swapped here, so no exception, log or
+cassette above this point can contain the real one.
+"""
+
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+
+import anyio.to_thread
+import httpx2
+
+from dojo.api.access import Access
+from dojo.api.ceiling import ceiling
+from dojo.api.errors import CapReached, NotSent
+from dojo.errors import DojoError
+from dojo.kit.exchanges import MESSAGES, SIMULATED_HEADER, Exchange, json_body, watch
+
+_REPLACED_HEADERS = ("host", "authorization", "x-api-key", "cookie")
+_KEPT_HEADERS = (
+    *("content-type", "content-disposition", "request-id", SIMULATED_HEADER),
+    *("retry-after", "retry-after-ms", "x-should-retry"),
+)
+
+
+class LiveApi:
+    """`waiting` is entered whenever the network is in use."""
+
+    def __init__(self, access: Access, waiting: Callable[[], AbstractContextManager[object]] = nullcontext) -> None:
+        self.access = access
+        self._waiting = waiting
+        self._http = httpx2.Client()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def handle(self, request: httpx2.Request) -> httpx2.Response:
+        reserved = self._reserve(request)
+        try:
+            with self._waiting():
+                answer = self._http.send(self._addressed(request), stream=True)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+            # After any other failure the request may have arrived, and may be billed.
+            self.access.ledger.settle(reserved, 0)
+            raise
+        headers = {name: answer.headers[name] for name in _KEPT_HEADERS if name in answer.headers}
+        body = _Body(self._chunks(answer), lambda: self._settle(answer, exchange, reserved))
+        response = httpx2.Response(answer.status_code, headers=headers, stream=body)
+        exchange = watch(request, response, time.perf_counter, time.perf_counter())
+        return response
+
+    async def handle_async(self, request: httpx2.Request) -> httpx2.Response:
+        return await anyio.to_thread.run_sync(self.handle, request)
+
+    def _reserve(self, request: httpx2.Request) -> float:
+        path, ledger = request.url.path, self.access.ledger
+        if request.method != "GET" and not path.endswith((MESSAGES, "/count_tokens")) and "/v1/files" not in path:
+            raise NotSent(f"{path} was not called, because the spending cap cannot price it.")
+        try:
+            most = ceiling(json_body(request)) if path.endswith(MESSAGES) else 0.0
+        except DojoError as error:
+            raise NotSent(f"The request was not sent, because the spending cap cannot price it. {error}") from None
+        if not ledger.reserve(most):
+            raise CapReached(
+                f"The spending cap of USD {ledger.max_usd:g} stopped a request: USD {ledger.spent:.4f} is spent, and "
+                f"it could cost USD {most:.4f} more. If no loop has run away, raise --max-usd."
+            )
+        return most
+
+    def _settle(self, answer: httpx2.Response, exchange: Exchange, reserved: float) -> None:
+        answer.close()
+        if not answer.is_success:
+            self.access.ledger.settle(reserved, 0)
+        # A stream that was cut short never says what it cost, so its reservation stands.
+        elif exchange.usage and exchange.reply.get("stop_reason"):
+            self.access.ledger.settle(reserved, exchange.cost)
+
+    def _addressed(self, request: httpx2.Request) -> httpx2.Request:
+        headers = {name: value for name, value in request.headers.items() if name not in _REPLACED_HEADERS}
+        return httpx2.Request(
+            request.method,
+            f"{self.access.base_url}/v1/{request.url.raw_path.decode().partition('/v1/')[2]}",
+            headers=headers | {"authorization": f"Bearer {self.access.key}"},
+            content=request.content,
+            extensions=request.extensions,
+        )
+
+    def _chunks(self, answer: httpx2.Response) -> Iterator[bytes]:
+        if not answer.is_success:
+            with self._waiting():
+                content = answer.read()
+            # A gateway may quote the key that it refuses.
+            yield content.replace(self.access.key.encode(), b"[key]")
+            return
+        chunks = answer.iter_bytes()
+        while True:
+            with self._waiting():
+                chunk = next(chunks, None)
+            if chunk is None:
+                return
+            yield chunk
+
+
+class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    def __init__(self, chunks: Iterator[bytes], on_close: Callable[[], None]) -> None:
+        self._chunks = chunks
+        self._on_close: Callable[[], None] | None = on_close
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._chunks
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while (chunk := await anyio.to_thread.run_sync(lambda: next(self._chunks, None))) is not None:
+            yield chunk
+
+    async def aclose(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        on_close, self._on_close = self._on_close, None
+        if on_close:
+            on_close()
