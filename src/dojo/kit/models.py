@@ -54,6 +54,7 @@ class Model:
     thinking_types: tuple[str, ...] = ("adaptive",)
     efforts: tuple[str, ...] = EFFORTS
     default_effort: str | None = "high"
+    efforts_needing_thinking: tuple[str, ...] = ()
     forced_tool: bool = True  # accepts the tool choices `any` and `tool`
     prefix_check: bool = False  # a thinking block is bound to all that came before it
     system_role: bool = True  # accepts a message with the role `system`
@@ -73,6 +74,7 @@ class Model:
 
 
 _OPUS = Prices(5, 25, 6.25, 10, 0.50)
+_HIGHEST = ("xhigh", "max")
 _OPTIONAL = ("adaptive", "disabled")
 _FABLE_5 = Model("claude-fable-5", (5, 0), Prices(10, 50, 12.50, 20, 1))
 _FABLE_5_1 = Model("claude-fable-5-1", (5, 1), Prices(10, 50, 12.50, 20, 0.25), forced_tool=False, prefix_check=True)
@@ -110,6 +112,7 @@ _TABLE = (
         thinking_types=_OPTIONAL,
         default_effort="medium",
         prefix_check=True,
+        efforts_needing_thinking=_HIGHEST,
         long_prompt=(100_000, 5),
     ),
     _FABLE_5_2,
@@ -123,8 +126,9 @@ _TABLE = (
         generation=(5, 5),
         thinking_types=("adaptive", "between_tools"),
         default_effort="high",
+        efforts_needing_thinking=_HIGHEST,
     ),
-    Model("claude-opus-5", (5, 0), _OPUS, thinking_types=_OPTIONAL),
+    Model("claude-opus-5", (5, 0), _OPUS, thinking_types=_OPTIONAL, efforts_needing_thinking=_HIGHEST),
     Model("claude-sonnet-5", (5, 0), Prices(2, 10, 2.50, 4, 0.20), 1024, thinking_types=_OPTIONAL, system_role=False),
     _OPUS_4_8,
     replace(_OPUS_4_8, id="claude-opus-4-7", generation=(4, 7), min_cache_tokens=2048, system_role=False),

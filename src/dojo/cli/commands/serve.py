@@ -1,0 +1,28 @@
+"""`dojo serve`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from dojo.errors import DojoError
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8765,
+) -> None:
+    """Run the API simulator on this machine, for any SDK or notebook."""
+    from dojo.sim import Simulator, server
+
+    try:
+        listening = server.serve(Simulator(), port)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise DojoError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None
+    print(f"The simulated API is at http://{server.HOST}:{listening.port}")
+    print("Give that as the base URL, with any text as the key. Replies are not Claude's. Ctrl-C stops.", flush=True)
+    listening.serve_forever()
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)

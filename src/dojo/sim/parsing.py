@@ -1,0 +1,120 @@
+"""From the bytes of a body to a `Request`, or to the error that the API gives for its shape."""
+
+import re
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails, from_json
+
+from dojo.kit import models
+from dojo.sim import shapes
+from dojo.sim.errors import ApiError, not_simulated
+from dojo.sim.request import Request
+
+_UNMODELLED_TYPES = re.compile(
+    r"(web_fetch|tool_search|tool_reference|browser_|computer_|wait_|advisor|mcp_|code_execution_20250522).*"
+)
+_OLD_EDITORS = ("text_editor_20241022", "text_editor_20250124", "text_editor_20250429")
+_SAMPLING = ("temperature", "top_p", "top_k")
+
+# The first pattern that matches "path: message" explains it.
+_EXPLANATIONS = (
+    (r"^(temperature|top_p|top_k):", "This API version has no sampling parameters. Leave it out."),
+    (
+        r"^system:",
+        "`system` is a string or a list of text blocks. With no system prompt, leave it out; None is sent as null.",
+    ),
+    (
+        r"^messages\.\d+\.\w+: Extra",
+        "A message has only `role` and `content`. To replay a reply, append `reply.to_param()`, not the reply itself.",
+    ),
+    (r"^messages\.\d+\.role:", "A role is `user` or `assistant`. Tool results go in a user message."),
+    (
+        r"tool_result\.content(\.\d+)?:",
+        "A tool result's content is a string or a list of content blocks. Serialise other data first, with json.dumps.",
+    ),
+    (
+        r"^messages\.\d+\.content(\.\d+)?:",
+        "A message's content is a string or a list of blocks, each a dict with a known `type`.",
+    ),
+    (r"tool_use\.input:", "A call's `input` is an object. Replay it parsed, and use {} where the JSON was invalid."),
+    (r"thinking\.cache_control:", "A thinking block cannot carry a cache marker. Mark another block."),
+    (
+        r"thinking\.(signature|thinking|data):",
+        "Replay a thinking block whole, with its signature, even when its text is empty.",
+    ),
+    (r"^tool_choice", '`tool_choice` is an object, such as {"type": "any"} or {"type": "tool", "name": ...}.'),
+    (r"custom\.name:", "A tool needs a name of 1 to 128 ASCII letters, digits, underscores or hyphens."),
+    (r"custom\.input_schema", 'A tool needs an `input_schema`: a JSON Schema with "type": "object".'),
+    (
+        r"^tools\.\d+\.\w+_\d{8}\.",
+        "A built-in tool has a fixed name and its own few settings, and no schema or description.",
+    ),
+    (
+        r"Extra inputs",
+        "The API refuses any key that it does not know. Remove this one, or check its spelling and where it belongs.",
+    ),
+    (r"Field required", "This field must be given."),
+    (r"", "The value at this path has the wrong type or form."),
+)
+
+
+def parse_json(content: bytes) -> dict[str, Any]:
+    if len(content) > models.MAX_REQUEST_BYTES:
+        raise too_large(models.MAX_REQUEST_BYTES)
+    try:
+        # This parser has a depth limit, and refuses half of a surrogate pair as the API does.
+        body = from_json(content, allow_inf_nan=False)
+    except ValueError as error:
+        raise ApiError(f"The request body is not valid JSON: {error}", "Send one JSON object, in UTF-8.") from None
+    if not isinstance(body, dict):
+        raise ApiError("The request body must be a JSON object.", "Send one JSON object, in UTF-8.")
+    return body
+
+
+def too_large(limit: int) -> ApiError:
+    return ApiError(
+        "Request exceeds the maximum allowed number of bytes.",
+        f"This request may hold {limit // 2**20} MB at most. Send less at a time.",
+        status=413,
+    )
+
+
+def parse_request(body: dict[str, Any], betas: str = "", *, counting: bool = False) -> Request:
+    try:
+        fields = _adapter(counting).validate_python(body)
+    except ValidationError as error:
+        raise _refusal(error.errors(include_url=False)[0], betas) from None
+    model = models.find_model(fields["model"])
+    if model is None:
+        raise ApiError(
+            f"model: {fields['model']}",
+            f"No such model is served: the id is misspelt or retired. Try {models.DEFAULT_MODEL}.",
+            status=404,
+        )
+    return Request(body, fields, model, betas)
+
+
+@cache
+def _adapter(counting: bool) -> TypeAdapter[Any]:
+    return TypeAdapter(shapes.CountRequest if counting else shapes.MessageRequest)
+
+
+def _refusal(error: ErrorDetails, betas: str) -> ApiError:
+    path = ".".join(str(part) for part in error["loc"] if part != "builtin")
+    tag = str(error.get("ctx", {}).get("tag", ""))
+    if tag in _OLD_EDITORS:
+        return ApiError(
+            f"{path}: this model does not support tool types: {tag}",
+            f"That editor belongs to retired models. Use {models.TEXT_EDITOR_TYPE}, named {models.TEXT_EDITOR_NAME}.",
+        )
+    if _UNMODELLED_TYPES.fullmatch(tag):
+        return not_simulated(f"`{tag}`")
+    # A beta can add any key or type, so there the simulator cannot tell a slip from a feature.
+    if betas and path == "thread":
+        return not_simulated("server-side threads", "Pass thread=False to the tool runner.")
+    if betas and path not in _SAMPLING and (tag or error["type"] == "extra_forbidden"):
+        return not_simulated(f"`{tag or path}` under the beta {betas}")
+    message = f"{path}: {error['msg'].replace('valid list', 'valid array')}"
+    return ApiError(message, next(text for pattern, text in _EXPLANATIONS if re.search(pattern, message)))
