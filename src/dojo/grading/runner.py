@@ -5,91 +5,42 @@ status or printed output, and when the child dies or hangs it starts another on 
 """
 
 import contextlib
-import json
-import os
-import queue
 import re
-import signal
-import subprocess
 import sys
-import tempfile
-import threading
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self, get_args
 
 from dojo.course.catalog import Course
 from dojo.course.checks import Check
 from dojo.course.time_limit import WALL_FACTOR
 from dojo.errors import DojoError
-from dojo.grading.results import Result
+from dojo.grading.results import Outcome, Result
+from dojo.grading.workers import Event, SpawnedWorker, Worker
 
-# No key, proxy, PYTEST_* or PYTHON* setting reaches the child.
-_INHERITED = re.compile("PATH|HOME|LANG|LC_.*|TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|USERPROFILE|USERNAME|DOJO_.*")
 _START_UP_SECONDS = 120
 _GRACE_SECONDS = 10
+_PATROL_SECONDS = 0.05
 
 OnResult = Callable[[Result], None]
-
-
-class _Child:
-    def __init__(self, course: Course, granted: Mapping[str, str]) -> None:
-        environment = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dojo.plugin.worker"],
-            cwd=course.root,
-            env=environment | {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0", **granted},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            start_new_session=True,
-        )
-        self._events: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True).start()
-
-    def _listen(self, pipe: IO[bytes]) -> None:
-        with pipe, contextlib.suppress(ValueError):
-            for line in pipe:
-                self._events.put(dict(json.loads(line)))
-        self._events.put({})
-
-    def send(self, arguments: list[str]) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.write(json.dumps(arguments).encode() + b"\n")
-            self._process.stdin.flush()
-
-    def receive(self, seconds: float) -> dict[str, Any]:
-        """The next event, or an empty one when the child is dead or silent."""
-        try:
-            return self._events.get(timeout=seconds)
-        except queue.Empty:
-            return {}
-
-    def kill(self) -> str:
-        """End the child and whatever it started. Returns what it wrote as it died."""
-        with contextlib.suppress(OSError):
-            if hasattr(os, "killpg"):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-        self._process.wait()
-        with contextlib.suppress(OSError):
-            assert self._process.stdin
-            self._process.stdin.close()
-        with self._errors as errors:
-            errors.seek(0)
-            return errors.read(20_000).decode(errors="replace")
+Job = dict[str, Any]
 
 
 class Runner:
-    """One child at a time, kept between calls of `run`. `granted` is added to the child's environment."""
+    """One child at a time, kept between calls of `run`. `granted` is added to the child's environment.
+
+    `printed` holds the end of what each check of the last run printed, if the job asked for that.
+    """
 
     def __init__(self, course: Course, granted: Mapping[str, str] | None = None) -> None:
+        self.printed: dict[str, str] = {}
         self._course = course
         self._granted = granted or {}
-        self._child: _Child | None = None
+        self._child: Worker | None = None
+        self._prepared: Job | None = None
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -99,14 +50,37 @@ class Runner:
         self._closed = True
         self._kill()
 
+    def _start(self) -> Worker:
+        return SpawnedWorker(self._course.root, self._granted)
+
+    def _job(self, check_ids: Iterable[str], options: Sequence[str]) -> Job:
+        """What `dojo.plugin.worker` is asked to do."""
+        return {"root": str(self._course.root), "checks": list(check_ids), "arguments": list(options)}
+
+    def _patrol(self, child: Worker | None) -> str | None:
+        """Called often during a run. A reason fails the running check; an exception ends the run."""
+        return None
+
     def _kill(self) -> str:
-        child, self._child = self._child, None
+        child, self._child, self._prepared = self._child, None, None
         return child.kill() if child else ""
+
+    def prepare(self, check_ids: Iterable[str], options: Sequence[str]) -> Worker:
+        """Have a child collect the checks now. It reads no learner's file until `run` is called with the same."""
+        job = self._job(check_ids, options)
+        if self._prepared not in (None, job):
+            self._kill()
+        child = self._child = self._child or self._start()
+        if self._prepared is None:
+            child.send(job)
+            self._prepared = job
+        return child
 
     def run(self, checks: Sequence[Check], options: Sequence[str], on_result: OnResult | None = None) -> list[Result]:
         """One result for each check. `options` are pytest's and the plugin's, such as `--impl=DIR`."""
         remaining = {check.id: check for check in checks}
         results = {}
+        self.printed = {}
 
         def finish(result: Result) -> None:
             results[result.id] = result
@@ -120,17 +94,19 @@ class Runner:
 
     def _attempt(self, remaining: dict[str, Check], options: Sequence[str], finish: OnResult) -> bool:
         """Run until the child finishes, and return True, or until it is lost."""
-        child = self._child = self._child or _Child(self._course, self._granted)
-        child.send([*options, *remaining])
+        child = self.prepare(remaining, options)
+        child.send("go")
+        self._prepared = None
         running = None
         progressed = False
         while True:
             seconds = running.time_limit * WALL_FACTOR + _GRACE_SECONDS if running else _START_UP_SECONDS
-            event = child.receive(seconds)
-            if running is None and event.get("started") in remaining:
+            event, reason = self._receive(child, seconds)
+            if running is None and str(event.get("started")) in remaining:
                 running, progressed = remaining[event["started"]], True
-            elif running and event.get("result", {}).get("id") == running.id:
-                finish(Result(**event["result"]))
+            elif running and (result := _believed(event.get("result"), running)):
+                self.printed[result.id] = str(event.get("printed", ""))
+                finish(result)
                 running = None
             elif running is None and event.get("finished"):
                 return True
@@ -138,10 +114,18 @@ class Runner:
                 break
         last_words = self._kill()
         if running:
-            finish(self._lost(running, last_words))
+            finish(Result.of(running, "failed", reason) if reason else self._lost(running, last_words))
         elif not progressed:
-            raise DojoError(f"The checks could not be started: {event.get('error') or last_words[-2000:]}")
+            raise DojoError(f"The checks could not be started: {reason or event.get('error') or last_words[-2000:]}")
         return False
+
+    def _receive(self, child: Worker, seconds: float) -> tuple[Event, str | None]:
+        """The next event. An empty one means that the child is lost, perhaps for the reason given."""
+        deadline = time.monotonic() + seconds
+        while not (reason := self._patrol(child)) and time.monotonic() < deadline:
+            if (event := child.receive(_PATROL_SECONDS)) is not None:
+                return event, None
+        return {}, reason
 
     def _lost(self, check: Check, last_words: str) -> Result:
         frames = re.findall(r'File "(.+)", line (\d+) in (\S+)', last_words)
@@ -152,6 +136,18 @@ class Runner:
         else:
             message = "The process ended in the middle of this check. Look for an exit call or a crash."
         return Result.of(check, "failed", message, next(own, None))
+
+
+def _believed(reported: Any, check: Check) -> Result | None:
+    """The child's result, if it is one and is for this check."""
+    try:
+        result = Result(**reported)
+    except TypeError:
+        return None
+    texts = (result.message, result.location)
+    if result.id == check.id and result.outcome in get_args(Outcome) and all(isinstance(t, str | None) for t in texts):
+        return replace(result, module=check.unit, stage=check.stage, safety_required=check.safety_required)
+    return None
 
 
 def run_checks(

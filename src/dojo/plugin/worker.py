@@ -1,39 +1,95 @@
-"""The child process of `dojo.grading.runner`: pytest arguments in, one JSON event a line out."""
+"""The child process of `dojo.grading.runner`: a job in, then the word to go, and one JSON event a line out.
+
+A job has the course's `root`, the ids of its `checks`, and pytest's `arguments`. It may also have:
+
+- `rehearsal`: run at once and report nothing, to get the imports done;
+- `module_run`: borrow as `pytest exercises/...` does, and report what each check printed;
+- `cell`: the terms on which an untrusted submission is held.
+"""
 
 import faulthandler
+import io
 import json
 import os
 import sys
-from typing import IO
+from collections.abc import Generator
+from contextlib import redirect_stderr, redirect_stdout
+from typing import IO, Any
 
 import pytest
 
 _FIXED_ARGUMENTS = [
-    *("-c", "pytest.ini", "-o", "addopts=", "--noconftest", "--disable-plugin-autoload"),
+    *("-o", "addopts=", "--noconftest", "--disable-plugin-autoload"),
     *("-p", "dojo.plugin", "-p", "benchmark", "-p", "recording"),
-    *("-p", "no:cacheprovider", "-p", "no:faulthandler"),
-    *("--import-mode=importlib", "--capture=no", "--benchmark-disable", "--supervised"),
+    *("-p", "no:cacheprovider", "-p", "no:faulthandler", "-p", "no:dojo-summary"),
+    *("--import-mode=importlib", "--capture=no", "--benchmark-disable", "-qq", "--no-summary"),
 ]
+_MOST_PRINTED = 4000
+
+
+class _Tail(io.RawIOBase):
+    """Keeps the end of what is written, so that a flood costs no memory."""
+
+    def __init__(self) -> None:
+        self.kept = b""
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self.kept = (self.kept + bytes(data[-_MOST_PRINTED:]))[-_MOST_PRINTED:]
+        return len(data)
 
 
 class Events:
-    def __init__(self, pipe: IO[str]) -> None:
+    def __init__(self, jobs: IO[str], pipe: IO[str], keep_prints: bool) -> None:
+        self._jobs = jobs
         self._pipe = pipe
+        self._keep_prints = keep_prints
+        self._tail = _Tail()
+        self._told_to_go = False
         self.error = ""
 
     def send(self, **event: object) -> None:
         print(json.dumps(event), file=self._pipe, flush=True)
 
+    def wait_to_go(self) -> None:
+        if not self._told_to_go and not self._jobs.readline():
+            os._exit(0)
+        self._told_to_go = True
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.error = f"{report.nodeid}: {report.longreprtext.splitlines()[-1]}"
+
+    def pytest_collection_finish(self) -> None:
+        self.wait_to_go()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self) -> Generator[None, object, object]:
+        if not self._keep_prints:
+            return (yield)
+        self._tail = _Tail()
+        stream = io.TextIOWrapper(self._tail, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+        with redirect_stdout(stream), redirect_stderr(stream):
+            return (yield)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.send(started=nodeid)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
-            self.send(result=getattr(report, "dojo_result", {}))
+            self.send(result=getattr(report, "dojo_result", {}), printed=self._tail.kept.decode(errors="replace"))
+
+
+def run_pytest(job: dict[str, Any], *plugins: object) -> int:
+    root = job["root"]
+    arguments = [*_FIXED_ARGUMENTS, "-c", f"{root}/pytest.ini", *job["arguments"]]
+    arguments += [] if job.get("module_run") else ["--supervised"]
+    return pytest.main([*arguments, *(f"{root}/{check}" for check in job["checks"])], plugins=list(plugins))
 
 
 def main() -> None:
@@ -45,9 +101,21 @@ def main() -> None:
     faulthandler.enable(last_words)
     sys.__stderr__ = last_words  # type: ignore[misc]
 
-    for line in jobs:
-        events = Events(pipe)
-        status = pytest.main([*_FIXED_ARGUMENTS, *json.loads(line)], plugins=[events])
+    for job in map(json.loads, jobs):
+        if job.get("rehearsal"):
+            run_pytest(job)
+            continue
+        events = Events(jobs, pipe, keep_prints=bool(job.get("module_run")))
+        if "cell" in job:
+            try:
+                from dojo.confinement.cell import Cell
+
+                Cell(**job["cell"]).enter()
+            except Exception as error:
+                events.send(error=f"The submission could not be confined: {error}")
+                return
+        status = run_pytest(job, events)
+        events.wait_to_go()
         finished = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
         events.send(finished=finished, error=events.error or f"pytest ended with {status!r}.")
 

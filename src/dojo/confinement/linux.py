@@ -1,0 +1,99 @@
+"""Confining the calling process: Landlock for files and other processes, seccomp for what Landlock leaves open."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyseccomp as seccomp
+from landlock import FSAccess, Ruleset, landlock_abi_version, plumbing
+
+_FIRST_WITH_SCOPES = 6
+_SCOPE_ABSTRACT_SOCKETS, _SCOPE_SIGNALS = 1, 2
+_CAPABILITY_VERSION = 0x20080522
+_SOCKET_TYPE_MASK = 0xF
+_F_SETOWN_EX = 15
+
+_REFUSED = [
+    # The network, and services that listen on a Unix socket. io_uring can open sockets too.
+    *("socket", "connect", "bind", "io_uring_setup"),
+    # The user's keyring, and memory that is shared between processes or that no limit counts.
+    *("keyctl", "add_key", "request_key", "memfd_create", "mq_open", "mq_unlink"),
+    *("shmget", "shmat", "shmctl", "msgget", "msgsnd", "msgrcv", "msgctl", "semget", "semop", "semtimedop", "semctl"),
+    # Slowing other processes, watching their files, or gaining privileges in a new namespace.
+    *("setpriority", "ioprio_set", "inotify_add_watch", "fanotify_mark", "unshare", "setns", "bpf", "perf_event_open"),
+]
+_ONLY_ON_ITSELF = ["prlimit64", "sched_setaffinity", "sched_setscheduler", "sched_setparam", "sched_setattr"]
+# Landlock lets an owner change any file's mode. git stops if that fails, so these succeed and do nothing.
+_IGNORED = ["chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat"]
+# Attributes hold access lists. Whoever copies a file expects that they may be unsupported.
+_UNSUPPORTED = [f"{prefix}{verb}xattr" for prefix in ("", "l", "f") for verb in ("set", "remove")]
+# fchmodat2, setxattrat, removexattrat and file_setattr, whose names an older libseccomp does not know.
+_TOO_NEW = [452, 463, 466, 469]
+
+
+class _ScopedAttributes(plumbing.RulesetAttr):  # type: ignore[misc]
+    _fields_ = (("handled_access_net", ctypes.c_uint64), ("scoped", ctypes.c_uint64))
+
+
+class _ScopedRuleset(Ruleset):  # type: ignore[misc]
+    """The package knows only of files. The kernel can also keep signals within the confined processes."""
+
+    def __post_init__(self) -> None:
+        attributes = _ScopedAttributes(self.restrict_rules, 0, _SCOPE_ABSTRACT_SOCKETS | _SCOPE_SIGNALS)
+        descriptor = plumbing.get_create_ruleset()(ctypes.byref(attributes), ctypes.sizeof(attributes), 0)
+        object.__setattr__(self, "_fd", descriptor)
+
+
+def landlock_version() -> int:
+    # The package takes any errno for a failure, even one left by an earlier call.
+    ctypes.set_errno(0)
+    return int(landlock_abi_version())
+
+
+def confine(scratch: str, readable: Sequence[str]) -> None:
+    has_scopes = landlock_version() >= _FIRST_WITH_SCOPES
+    _restrict_files(_ScopedRuleset() if has_scopes else Ruleset(), scratch, readable)
+    _drop_capabilities()
+    _restrict_calls(signals_too=not has_scopes)
+
+
+def _restrict_files(rules: Ruleset, scratch: str, readable: Sequence[str]) -> None:
+    read_file = FSAccess.READ_FILE | FSAccess.EXECUTE
+    for path in [*readable, "/proc/self"]:
+        rules.allow(path, rules=read_file | FSAccess.READ_DIR if Path(path).is_dir() else read_file)
+    rules.allow(os.devnull, rules=FSAccess.all_file())
+    rules.allow(scratch, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
+    rules.apply()
+
+
+def _drop_capabilities() -> None:
+    """Root could otherwise lift its own limits. Landlock has already ruled out regaining any through exec."""
+    header, nothing = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    if ctypes.CDLL(None, use_errno=True).capset(header, nothing):
+        raise OSError(ctypes.get_errno(), "capset failed")
+
+
+def _restrict_calls(signals_too: bool) -> None:
+    calls = seccomp.SyscallFilter(seccomp.ALLOW)
+    refuse = seccomp.ERRNO(errno.EPERM)
+    for code, names in [(errno.EPERM, _REFUSED), (0, _IGNORED), (errno.ENOTSUP, _UNSUPPORTED)]:
+        for name in names:
+            calls.add_rule(seccomp.ERRNO(code), name)
+    for number in _TOO_NEW:
+        calls.add_rule(seccomp.ERRNO(errno.ENOSYS), number)
+    for name in _ONLY_ON_ITSELF:
+        calls.add_rule(refuse, name, seccomp.Arg(0, seccomp.NE, 0))
+    # asyncio needs a pair of stream sockets. One of a datagram pair could send to any address.
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
+        calls.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE_MASK, kind))
+    if signals_too:
+        for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
+            calls.add_rule(refuse, name, seccomp.Arg(0, seccomp.NE, os.getpid()))
+        calls.add_rule(refuse, "pidfd_send_signal")
+        for command in (fcntl.F_SETOWN, _F_SETOWN_EX):
+            calls.add_rule(refuse, "fcntl", seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, command))
+    calls.load()
