@@ -1,0 +1,1 @@
+"""`dojo watch`: the current module, checked again on every save."""

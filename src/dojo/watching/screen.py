@@ -1,0 +1,51 @@
+"""What a watch shows."""
+
+import sys
+from collections.abc import Mapping, Sequence
+
+from rich.console import Console
+
+from dojo.course.catalog import Course, Unit
+from dojo.grading.results import Result, next_to_fix
+from dojo.grading.stage_table import module_summary
+from dojo.language import say
+
+_MOST_LINES = 12
+_LONGEST_LINE = 200
+
+
+def show(lines: Sequence[str], *, clear: bool = False) -> None:
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    with console:
+        if clear:
+            console.clear() if console.is_terminal else console.line()
+        for line in lines:
+            console.print(line, style="bold" if line and not line.startswith(" ") else None)
+    sys.stdout.flush()
+
+
+def verdict(course: Course, module: Unit, results: Sequence[Result], printed: Mapping[str, str]) -> list[str]:
+    """pytest's summary, below whatever the failing check printed."""
+    failing = next_to_fix(results)
+    output = printed.get(failing.id, "").rstrip().splitlines() if failing else []
+    lines = []
+    if failing and output:
+        title = say(course.lang, "Printed during {check}:", check=failing.id.rpartition("::")[2])
+        cut = ["  [...]"] * (len(output) > _MOST_LINES)
+        lines = [title, *cut, *(f"  {_harmless(line)}" for line in output[-_MOST_LINES:]), ""]
+    return lines + module_summary(course, [module], results)
+
+
+def _harmless(line: str) -> str:
+    """Short, and without the control characters that could redraw the screen."""
+    kept = "".join(c if c.isprintable() or c.isspace() else repr(c)[1:-1] for c in line[:_LONGEST_LINE])
+    return kept + " [...]" * (len(line) > _LONGEST_LINE)
+
+
+def lesson(course: Course, module: Unit) -> str:
+    name = "README.ja.md" if course.lang == "ja" else "README.md"
+    return say(course.lang, "Lesson: {file}", file=course.shown(module.folder / name))
+
+
+def keys(course: Course) -> str:
+    return "  " + say(course.lang, "Watching for saves. Type h (hint), n (next module) or q (quit), then Enter.")

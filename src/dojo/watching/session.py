@@ -1,0 +1,130 @@
+"""The loop of `dojo watch`."""
+
+import contextlib
+
+from dojo.course.catalog import Course, Unit
+from dojo.errors import DojoError
+from dojo.grading.hints import next_hint
+from dojo.grading.progress import load_progress, record_run
+from dojo.grading.status import focus
+from dojo.language import say
+from dojo.watching import screen
+from dojo.watching.module_runner import ModuleRunner, Superseded
+from dojo.watching.prompts import Prompt, Prompts
+
+
+def watch_course(course: Course, name: str | None) -> None:
+    module = _first_module(course, name)
+    with contextlib.suppress(KeyboardInterrupt), Prompts(course) as prompts:
+        _Session(course, module, prompts).run()
+
+
+def _unfinished(course: Course) -> list[Unit]:
+    outcomes = load_progress(course).outcomes
+    return [module for module in focus(course) if any(outcomes.get(check.id) != "passed" for check in module.checks)]
+
+
+def _first_module(course: Course, name: str | None) -> Unit:
+    if name:
+        unit = course.unit(name)
+        if unit.id in course.gates:
+            raise DojoError(f"{unit.id} is a gate. Take it with: pytest gates --gate={unit.id}")
+        return unit
+    modules = _unfinished(course) or focus(course)[-1:]
+    if not modules:
+        raise DojoError(f"{course.root} has no module to watch.")
+    last = load_progress(course).last_unit
+    return next((module for module in modules if module.id == last), modules[0])
+
+
+class _Session:
+    def __init__(self, course: Course, module: Unit, prompts: Prompts) -> None:
+        self._course = course
+        self._module = module
+        self._prompts = prompts
+        self._runner: ModuleRunner | None = None
+        self._stale = False
+        # What was finished since the last save. It stays on the screen above the next module.
+        self._news: list[str] = []
+
+    def run(self) -> None:
+        prompts = {Prompt.RERUN}
+        try:
+            while Prompt.QUIT not in prompts:
+                try:
+                    self._answer(prompts)
+                except Superseded:
+                    pass
+                except DojoError as error:
+                    # Most often a file that is half saved, or a checkout that is half done.
+                    self._stale = True
+                    screen.show([str(error), "", screen.keys(self._course)], clear=True)
+                prompts = self._prompts.wait()
+        finally:
+            self._dismiss_runner()
+
+    def _answer(self, prompts: set[Prompt]) -> None:
+        self._stale |= Prompt.RELOAD in prompts
+        if self._stale:
+            self._reload()
+        if Prompt.NEXT in prompts:
+            modules = self._from_here(focus(self._course))
+            self._turn_to(modules[0] if modules else self._module)
+        if prompts - {Prompt.HINT}:
+            self._news = []
+            while following := self._check():
+                self._turn_to(following)
+        if Prompt.HINT in prompts:
+            screen.show(["", *next_hint(self._course, self._module.id), "", screen.keys(self._course)])
+
+    def _reload(self) -> None:
+        course = Course(self._course.root)
+        self._turn_to(course.unit(self._module.id))
+        _ = course.lang
+        self._course = self._prompts.course = course
+        self._stale = False
+
+    def _turn_to(self, module: Unit) -> None:
+        self._dismiss_runner()
+        self._module = module
+
+    def _dismiss_runner(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.__exit__()
+
+    def _from_here(self, modules: list[Unit]) -> list[Unit]:
+        """The other modules: those after this one, and then those that were skipped."""
+        others = (module for module in modules if module.id != self._module.id)
+        return sorted(others, key=lambda module: module.order < self._module.order)
+
+    def _check(self) -> Unit | None:
+        """Show the verdict on this module. Returns the one to move on to, if this is done."""
+        course, module = self._course, self._module
+        self._runner = self._runner or ModuleRunner(course, module, lambda: self._prompts.interrupting)
+        screen.show(["  " + say(course.lang, "Checking {module}...", module=module.id)])
+        results = self._runner.check()
+        lines = screen.verdict(course, module, results, self._runner.printed)
+        is_done = all(result.passed for result in results)
+        waiting = []
+        try:
+            record_run(course, results, module.id)
+            waiting = self._from_here(_unfinished(course)) if is_done else []
+            # The summary's last line sends a learner to pytest, which the watch now does for them.
+            lines = [*lines[:-1], self._farewell()] if is_done else lines
+        except DojoError as error:
+            lines.append(f"Progress was not saved: {error}")
+        if waiting:
+            self._news += [say(course.lang, "{module} is done.", module=module.id)]
+            screen.show([*lines[:-1], self._news[-1]], clear=True)
+            return waiting[0]
+        heading = [*self._news, *[screen.lesson(course, module)] * (not is_done), ""]
+        screen.show([*heading, *lines, "", screen.keys(course)], clear=True)
+        self._runner.stand_by()
+        return None
+
+    def _farewell(self) -> str:
+        course = self._course
+        gates = [course.chosen_gate.id] if course.chosen_gate else list(course.gates)
+        commands = ", ".join(f"pytest gates --gate={gate}" for gate in gates)
+        return say(course.lang, "Every module is done. Next: {commands}", commands=commands)
