@@ -1,0 +1,124 @@
+"""Running a gate's checks on one submission after another, each in a cell of its own."""
+
+import contextlib
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from dojo.cohort.terms import Terms
+from dojo.confinement.cell import MEGABYTE, Cell
+from dojo.confinement.usage import excess
+from dojo.course.catalog import Course
+from dojo.course.checks import Check
+from dojo.errors import DojoError
+from dojo.grading.results import Result
+from dojo.grading.runner import Job
+from dojo.grading.warm import WarmRunner
+from dojo.grading.workers import Worker
+
+_USAGE_SECONDS = 0.2
+
+
+class Halted(Exception):
+    """The whole run is over, and this submission gets no report."""
+
+
+class UnfitMachine(DojoError):
+    """No submission can be graded fairly here."""
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class CellRunner(WarmRunner):
+    """`readable` is None for submissions that are trusted. Setting `halt` ends the run from another thread."""
+
+    def __init__(
+        self, course: Course, checks: Sequence[Check], terms: Terms, readable: list[str] | None, halt: threading.Event
+    ) -> None:
+        self._options = [f"--seed={terms.seed}", f"--track={terms.track}"]
+        super().__init__(course, checks, self._options)
+        self._checks = checks
+        self._terms = terms
+        self._halt = halt
+        self._cell = Cell("", terms.memory * MEGABYTE, readable)
+        self._scratch = contextlib.ExitStack()
+        self._answers = course.solutions
+        self._deadline = self._next_inspection = 0.0
+        self._proven = False
+
+    def check(self, answers: Path) -> list[Result]:
+        """`answers` itself is out of the code's reach, so it can be trusted afterwards."""
+        if not self._proven:
+            self._prove_machine()
+        return self._check(answers)
+
+    def _prove_machine(self) -> None:
+        """If the reference fails on these terms, a failure would say nothing about a learner."""
+        try:
+            results = self._check(self._course.solutions)
+        except DojoError as error:
+            raise UnfitMachine(f"Nothing can be graded. {error}") from None
+        if fault := next((r for r in results if r.outcome == "failed" or r.message == self._too_slow), None):
+            raise UnfitMachine(f"Nothing can be graded, as the reference itself fails {fault.id}: {fault.message}")
+        self._proven = True
+
+    @property
+    def _too_slow(self) -> str:
+        return f"The submission had used its {self._terms.seconds} s before this check could finish."
+
+    def _check(self, answers: Path) -> list[Result]:
+        self._answers, self._deadline = answers, 0.0
+        results = {check.id: Result.of(check, "not_run") for check in self._checks}
+
+        def keep(result: Result) -> None:
+            results[result.id] = replace(
+                result, message=self._plain(result.message), location=self._plain(result.location)
+            )
+
+        try:
+            self.run(self._checks, [*self._options, "--impl=."], keep)
+        except _OutOfTime:
+            return [replace(r, message=r.message or self._too_slow) if not r.passed else r for r in results.values()]
+        return list(results.values())
+
+    def _plain(self, text: str | None) -> str | None:
+        """With paths as the learner knows them."""
+        return text and text.replace(str(Path(self._cell.scratch, "exercises")), "exercises")
+
+    def prepare(self, check_ids: Iterable[str], options: Sequence[str]) -> Worker:
+        """Every process has a new copy, so that a check which filled the last one does not fail the next."""
+        folder = tempfile.TemporaryDirectory(dir=self._course.root.parent, ignore_cleanup_errors=True)
+        self._cell = replace(self._cell, scratch=self._scratch.enter_context(folder))
+        shutil.copytree(self._answers, Path(folder.name, "exercises"), copy_function=shutil.copyfile)
+        child = super().prepare(check_ids, options)
+        # From here, so that warming up is not charged to the first submission.
+        self._deadline = self._deadline or time.monotonic() + self._terms.seconds
+        self._next_inspection = time.monotonic() + _USAGE_SECONDS
+        return child
+
+    def _job(self, check_ids: Iterable[str], options: Sequence[str]) -> Job:
+        return super()._job(check_ids, options) | {"cell": asdict(self._cell)}
+
+    def _patrol(self, child: Worker | None) -> str | None:
+        if self._halt.is_set():
+            raise Halted
+        now = time.monotonic()
+        if child is None or now < self._next_inspection:
+            return None
+        if now > self._deadline:
+            raise _OutOfTime
+        self._next_inspection = now + _USAGE_SECONDS
+        return excess(self._cell, child.family)
+
+    def _kill(self) -> str:
+        last_words = super()._kill()
+        # A tree too deep for Python to remove is left behind, and stops nobody else.
+        with contextlib.suppress(RecursionError):
+            self._scratch.close()
+        return last_words

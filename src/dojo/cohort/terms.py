@@ -1,0 +1,15 @@
+"""The terms that are the same for every submission of a run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`seconds` and `memory`, in MB, are what one submission may use."""
+
+    gate: str
+    seed: int = 0
+    track: str = "basic"
+    seconds: int = 600
+    memory: int = 2048
+    confined: bool = True
