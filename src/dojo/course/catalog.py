@@ -1,5 +1,6 @@
 """Finding a course on disk, and the modules and gates in it."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +33,11 @@ class Unit:
     @cached_property
     def checks(self) -> list[Check]:
         return discover_checks(self.folder)
+
+
+def _plain(name: str) -> str:
+    """A name as it is meant, even when it was typed with a Japanese input method on."""
+    return unicodedata.normalize("NFKC", name).strip().lower()
 
 
 def _read_unit(path: Path) -> Unit:
@@ -98,21 +104,25 @@ class Course:
     def units(self) -> dict[str, Unit]:
         return self.modules | self.gates
 
+    def modules_for(self, gate: Unit | None) -> list[Unit]:
+        """The modules that lead up to a gate, in order. Without a gate, all."""
+        return [module for module in self.modules.values() if gate is None or module.id in gate.modules]
+
     def _read_units(self, pattern: str) -> dict[str, Unit]:
         units = sorted(map(_read_unit, self.root.glob(pattern)), key=lambda unit: (unit.order, unit.id))
         return {unit.id: unit for unit in units}
 
     def unit(self, name: str) -> Unit:
         """The module or gate that a user named: `3b_2`, `3B.2` and `exercises/3b_2/` all do."""
-        unit = self.units.get(Path(name).name.lower().replace(".", "_"))
+        unit = self.units.get(Path(_plain(name)).name.replace(".", "_"))
         if unit is None:
             raise DojoError(f"There is no module or gate {name!r}. Choose from: {', '.join(self.units)}.")
         return unit
 
     def gate(self, name: str) -> Unit:
-        if name.lower() not in self.gates:
+        if _plain(name) not in self.gates:
             raise DojoError(f"There is no gate {name!r}. The gates are: {', '.join(self.gates)}.")
-        return self.gates[name.lower()]
+        return self.gates[_plain(name)]
 
     def check(self, check_id: str) -> Check | None:
         """The check with this pytest node id, if the course has one."""

@@ -1,11 +1,27 @@
 """Proving a course sound: stubs are to do, the reference passes, and every planted mistake is caught."""
 
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from dojo.course.catalog import Course, Unit
+from dojo.course.checks import STAGES
+from dojo.course.messages import message_faults
 from dojo.course.mistakes import mistakes_of
+from dojo.course.translations import translation_faults
+from dojo.files import read_toml
 from dojo.grading.lint import lint_unit
 from dojo.grading.runner import Runner
+from dojo.grading.scoring import Verdict
+from dojo.language import CATALOGUE
+
+
+def audit_messages(course: Course) -> Iterator[str]:
+    """The faults in the Japanese of the interface."""
+    computed = dict.fromkeys([*STAGES, *get_args(Verdict), "review", "live"], "The stage table or the scorecard")
+    for gate in course.gates.values():
+        path = gate.folder / "gate.toml"
+        computed |= dict.fromkeys(read_toml(path).get("sections", {}), course.shown(path))
+    return message_faults(CATALOGUE.parent, computed)
 
 
 def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str] = ()) -> Iterator[str]:
@@ -13,6 +29,7 @@ def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str
     if faults := list(lint_unit(course, unit)):
         yield from faults
         return
+    yield from translation_faults(course, unit)
     for result in runner.run(unit.checks, [*options, "--impl=exercises"]):
         if result.outcome != "todo":
             yield f"{result.id} is {result.outcome} on the stubs, not todo. {result.message or ''}"

@@ -1,12 +1,18 @@
 """One more hint at each call, for the step that is failing now."""
 
+import ast
+import re
+
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import TRACKS, Check
 from dojo.course.implementation import Implementation
+from dojo.course.syntax import definitions
 from dojo.errors import DojoError
+from dojo.grading.check_index import indexed_checks
 from dojo.grading.progress import Progress, load_progress, save_progress
 from dojo.grading.results import Result, next_to_fix
 from dojo.grading.stage_table import wrapped
+from dojo.grading.status import saved_result
 from dojo.language import Text, say
 
 
@@ -20,17 +26,14 @@ def hints_for(course: Course, unit: Unit, target: str) -> list[Text]:
 def next_hint(course: Course, name: str | None) -> list[str]:
     lang = course.lang
     progress = load_progress(course)
-    if name:
-        units = [course.unit(name)]
-    else:
-        units = sorted(course.units.values(), key=lambda unit: unit.id != progress.last_unit)
-    stuck = next(((unit, check) for unit in units if (check := _stuck_at(unit, progress))), None)
+    stuck = _stuck_at(course, course.unit(name) if name else None, progress)
     if stuck is None:
         return [say(lang, "Every check passed on its last run, so there is nothing to hint at.")]
 
-    unit, check = stuck
+    check, location = stuck
+    unit = course.units[check.unit]
     learner = Implementation(course, course.exercises)
-    target = _target_to_work_on(learner, unit, check)
+    target = _target_at(learner, unit, check, location) or _first_unwritten(learner, unit, check)
     hints = hints_for(course, unit, target)
     key = f"{unit.id}/{target}"
     shown = progress.hints[key] = min(progress.hints.get(key, 0) + 1, len(hints))
@@ -45,12 +48,50 @@ def next_hint(course: Course, name: str | None) -> list[str]:
     return [*lines, "", say(lang, "That was the last hint. The reference is solutions/{file}.", file=file)]
 
 
-def _stuck_at(unit: Unit, progress: Progress) -> Check | None:
-    result = next_to_fix(Result.of(check, progress.outcomes.get(check.id, "todo")) for check in unit.checks)
-    return next(check for check in unit.checks if check.id == result.id) if result else None
+def _stuck_at(course: Course, named: Unit | None, progress: Progress) -> tuple[Check, str | None] | None:
+    """The check that the last run ended on, else the first one that is left, with where it went wrong."""
+    whole_run = named is None or (named.id in course.gates and named.id == progress.last_unit)
+    left = (result for result in progress.left if whole_run or (named and result.module == named.id))
+    if (result := next_to_fix(left)) and (unit := course.units.get(result.module)):
+        for check in indexed_checks(course, [unit])[unit.id]:
+            if check.id == result.id:
+                return check, result.location
+
+    gates = [course.chosen_gate] if course.chosen_gate else course.gates.values()
+    order = [*course.modules_for(course.chosen_gate), *gates]
+    start = next((n for n, unit in enumerate(order) if unit.id == progress.last_unit), 0)
+    for unit in [named] if named else order[start:] + order[:start]:
+        checks = {check.id: check for check in indexed_checks(course, [unit])[unit.id]}
+        if result := next_to_fix(Result.of(check, progress.outcomes.get(id, "todo")) for id, check in checks.items()):
+            return checks[result.id], saved_result(checks[result.id], progress).location
+    return None
 
 
-def _target_to_work_on(learner: Implementation, unit: Unit, check: Check) -> str:
+def _target_at(learner: Implementation, unit: Unit, check: Check, location: str | None) -> str | None:
+    """What the run pointed at, which may be another track's file, or a function that the target only calls."""
+    place = re.fullmatch(r"exercises/([^:]+)(?::\d+)?(?:, (.+))?", location or "")
+    if not place:
+        return None
+    file, name = place.groups()
+    targets = [target for track in TRACKS for target in check.targets_on(track) if target.partition("::")[0] == file]
+    # A traceback names a method without its class.
+    names = [name, *_owners_of(learner, file, name)]
+    pointed = [f"{file}::{name}" for name in names if name]
+    owner = learner.course.owner(file)
+    hinted = {*unit.hints, *(owner.hints if owner else ())}
+    candidates = [*(target for target in pointed if target in targets or target in hinted), *targets, file]
+    return next((target for target in candidates if hints_for(learner.course, unit, target)), None)
+
+
+def _owners_of(learner: Implementation, file: str, method: str | None) -> list[str]:
+    try:
+        dotted = [name for name, _ in definitions(ast.parse(learner.source(file).text)) if name.endswith(f".{method}")]
+    except (DojoError, SyntaxError, ValueError):
+        return []
+    return [*dotted, *(name.partition(".")[0] for name in dotted)]
+
+
+def _first_unwritten(learner: Implementation, unit: Unit, check: Check) -> str:
     targets = check.targets_on(TRACKS[0])
     try:
         own = (target for target in targets if target.partition("::")[0] in unit.files)

@@ -1,51 +1,134 @@
-"""What is kept between runs: the latest outcome of each check, the hints shown, and the measurements."""
+"""What is kept between runs: the latest result of each check, the hints shown, and the measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypedDict
 
-from dojo.course.catalog import Course
+from dojo.course.catalog import Course, Unit
+from dojo.course.checks import TRACKS
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
 from dojo.files import read_json, write_json
 from dojo.grading.results import Outcome, Result
+from dojo.grading.sources import Sources
 
 FORMAT = 1
 
 
+class Detail(TypedDict):
+    """`files` holds the digests of the files that the result rests on, as they were."""
+
+    message: str | None
+    location: str | None
+    borrowed: list[str]
+    files: dict[str, str]
+
+
 @dataclass
 class Progress:
-    """`hints` counts the hints shown, by `unit/target`."""
+    """`hints` counts the hints shown, by `unit/target`. `left` is what the last run left to fix, in order."""
 
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     hints: dict[str, int] = field(default_factory=dict)
     last_unit: str | None = None
+    details: dict[str, Detail] = field(default_factory=dict)
+    left: list[Result] = field(default_factory=list)
 
 
 def load_progress(course: Course) -> Progress:
     path = course.state / "progress.json"
     if not path.exists():
         return Progress()
+    advice = "Delete it; the next run of the checks rebuilds it."
     try:
         stored = read_json(path)
         if stored["format"] != FORMAT:
             raise DojoError(f"{path} has format {stored['format']}, from a newer dojo.")
-        return Progress(dict(stored["outcomes"]), dict(stored["hints"]), stored["last_unit"])
-    except (KeyError, TypeError, ValueError):
-        raise DojoError(f"{path} is damaged. Delete it; the next run of the checks rebuilds it.") from None
+        details = {
+            check: Detail(message=d["message"], location=d["location"], borrowed=d["borrowed"], files=dict(d["files"]))
+            for check, d in stored.get("details", {}).items()
+        }
+        left = [Result(**result) for result in stored.get("left", [])]
+        return Progress(dict(stored["outcomes"]), dict(stored["hints"]), stored["last_unit"], details, left)
+    except DojoError as error:
+        raise DojoError(f"{error} {advice}") from None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise DojoError(f"{path} is damaged. {advice}") from None
 
 
 def save_progress(course: Course, progress: Progress) -> None:
-    write_json(course.state / "progress.json", {"format": FORMAT, **vars(progress)})
+    left = [{name: getattr(result, name) for name in _KEPT_OF_WHAT_IS_LEFT} for result in progress.left]
+    write_json(course.state / "progress.json", {"format": FORMAT, **vars(progress), "left": left})
+
+
+_KEPT_OF_WHAT_IS_LEFT = ("id", "module", "stage", "safety_required", "outcome", "location")
 
 
 def record_run(course: Course, results: Sequence[Result], unit: str) -> None:
     """Remember a run of the learner's own `exercises/`."""
     ran = [result for result in results if result.outcome != "not_run"]
     for result in ran:
-        if result.tables:
-            name = f"{result.module}-{result.id.rpartition('::test_')[2]}.json"
-            write_json(course.exercises / RESULTS_FOLDER / name, {"format": FORMAT, "tables": result.tables})
+        _keep(tables_path(course, result), "tables", result.tables)
+        _keep(traces_path(course, result), "traces", getattr(result, "traces", []))
     progress = load_progress(course)
-    progress.outcomes |= {result.id: result.outcome for result in ran}
+    sources = Sources(course)
+    for result in ran:
+        earlier = progress.details.get(result.id)
+        # A gate borrows nothing, so it cannot judge a module's check that needs a borrowed file.
+        if unit in course.gates and result.outcome == "todo" and earlier and earlier["borrowed"]:
+            continue
+        progress.outcomes[result.id] = result.outcome
+        files = sources.stamp(_rests_on(course, result))
+        progress.details[result.id] = Detail(
+            message=result.message, location=result.location, borrowed=result.borrowed, files=files
+        )
+    left = [result for result in ran if not result.passed]
+    progress.left = _as_on_the_scorecard(course.gates[unit], left) if unit in course.gates else left
     progress.last_unit = unit
     save_progress(course, progress)
+
+
+def forget(progress: Progress, files: Collection[str]) -> None:
+    """Drop the results and the hints that were about these files of `exercises/`."""
+    paths = {f"exercises/{file}" for file in files}
+    for check in [check for check, detail in progress.details.items() if paths & detail["files"].keys()]:
+        progress.outcomes.pop(check, None)
+        del progress.details[check]
+    progress.hints = {k: n for k, n in progress.hints.items() if k.partition("/")[2].partition("::")[0] not in files}
+    progress.left = []
+
+
+def tables_path(course: Course, result: Result) -> Path:
+    return course.exercises / RESULTS_FOLDER / _file_name(result)
+
+
+def traces_path(course: Course, result: Result) -> Path:
+    """Not among the results that are handed in, since a conversation may quote the learner's own documents."""
+    return course.state / "traces" / _file_name(result)
+
+
+def _file_name(result: Result) -> str:
+    return f"{result.module}-{result.id.rpartition('::test_')[2]}.json"
+
+
+def _keep(path: Path, key: str, values: Sequence[Any]) -> None:
+    if values:
+        write_json(path, {"format": FORMAT, key: values})
+
+
+def _rests_on(course: Course, result: Result) -> list[str]:
+    check = course.check(result.id)
+    targets = [target for track in TRACKS for target in check.targets_on(track)] if check else []
+    files = [*(target.partition("::")[0] for target in targets), *result.borrowed]
+    return [result.id.partition("::")[0], *(f"exercises/{file}" for file in files)]
+
+
+def _as_on_the_scorecard(unit: Unit, left: list[Result]) -> list[Result]:
+    # Imported here because it needs pydantic, which a module run never loads.
+    from dojo.grading.gate import read_gate
+
+    gate = read_gate(unit)
+    optional = {check for bonus in gate.bonuses.values() for check in bonus.checks}
+    needed = [result for result in left if result.id not in optional] or left
+    return sorted(needed, key=lambda result: not (result.safety_required or result.id in gate.required))

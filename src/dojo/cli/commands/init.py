@@ -9,14 +9,21 @@ import typer
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the workspace.")],
     lang: Annotated[str, typer.Option(envvar="DOJO_LANG", help="en or ja.")] = "en",
+    gate: Annotated[str | None, typer.Option(help="Work towards this gate's modules alone.")] = None,
 ) -> None:
     """Lay out a workspace to learn in."""
     from dojo.course.catalog import bundled_course
     from dojo.course.workspace import create_workspace
+    from dojo.grading.check_index import indexed_checks
     from dojo.language import parse_language, say
 
     language = parse_language(lang, "--lang")
-    first = next(iter(create_workspace(bundled_course(), folder, language).modules))
+    course = bundled_course()
+    chosen = None if gate is None else course.gate(gate)
+    workspace = create_workspace(course, folder.expanduser(), language, chosen)
+    # Listed now, so that the first `dojo status` is as quick as the rest.
+    indexed_checks(workspace, workspace.units.values())
+    first = workspace.modules_for(chosen)[0].id
     lesson = "README.ja.md" if language == "ja" else "README.md"
     print(say(language, "Your workspace is ready. In {folder}:", folder=folder))
     print("  " + say(language, "read {lesson}", lesson=f"exercises/{first}/{lesson}"))

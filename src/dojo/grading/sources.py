@@ -1,0 +1,66 @@
+"""Which files a result rests on, and whether they have changed since."""
+
+import ast
+import posixpath
+from collections.abc import Iterable, Mapping
+
+from dojo.course.catalog import Course
+from dojo.course.manifest import digest
+from dojo.errors import DojoError
+from dojo.files import read_text
+
+
+class Sources:
+    """The files as they are now, each read once. Paths start at the top of the course."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._texts: dict[str, str] = {}
+        self._digests: dict[str, str] = {}
+        self._imports: dict[str, list[str]] = {}
+
+    def stamp(self, paths: Iterable[str]) -> dict[str, str]:
+        """A digest of each file, and of every file of the learner's that it imports."""
+        waiting, found = list(paths), {}
+        while waiting:
+            if (path := waiting.pop()) not in found:
+                found[path] = self.digest(path)
+                waiting += self._imported_by(path)
+        return dict(sorted(found.items()))
+
+    def changed(self, stamp: Mapping[str, str]) -> bool:
+        return any(self.digest(path) != then for path, then in stamp.items())
+
+    def digest(self, path: str) -> str:
+        if path not in self._digests:
+            self._digests[path] = digest(self.text(path).encode())
+        return self._digests[path]
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is missing or unreadable, which its checks report."""
+        if path not in self._texts:
+            try:
+                self._texts[path] = read_text(self._course.root / path)
+            except DojoError:
+                self._texts[path] = ""
+        return self._texts[path]
+
+    def _imported_by(self, path: str) -> list[str]:
+        if path not in self._imports:
+            files = (f"{stem}.py" for stem in self._import_stems(path) if stem.startswith("exercises/"))
+            self._imports[path] = [file for file in files if (self._course.root / file).is_file()]
+        return self._imports[path]
+
+    def _import_stems(self, path: str) -> list[str]:
+        if not path.endswith(".py") or posixpath.basename(path).startswith("test_"):
+            return []
+        try:
+            nodes = [node for node in ast.walk(ast.parse(self.text(path))) if isinstance(node, ast.ImportFrom)]
+        except (SyntaxError, ValueError, RecursionError):
+            return []
+        stems = []
+        for node in nodes:
+            base = [path, *[".."] * node.level] if node.level else []
+            stem = posixpath.normpath(posixpath.join(*base, *(node.module or "").split(".")))
+            stems += [stem, *(f"{stem}/{alias.name}" for alias in node.names)]
+        return stems

@@ -1,0 +1,81 @@
+"""What `dojo status` prints."""
+
+from dojo.columns import columns
+from dojo.course.catalog import Course
+from dojo.course.checks import STAGES
+from dojo.grading.status import GateStanding, Standing, Tally, UnitStanding
+from dojo.language import Language, say
+
+
+def status_lines(standing: Standing) -> list[str]:
+    lang = standing.course.lang
+    header = ["", *(say(lang, stage) for stage in STAGES), ""]
+    lines = [*columns([header, *(_module_row(module, lang) for module in standing.modules)], indent=""), ""]
+    lines += columns(
+        [[f"{gate.unit.id}  {gate.unit.title[lang]}", gate_state(gate, lang)] for gate in standing.gates], ""
+    )
+    if any(module.stale for module in standing.modules) or any(map(_is_stale, standing.gates)):
+        lines += ["", "* " + say(lang, "The files have changed since this result. Run the checks again.")]
+    for gate in standing.gates:
+        if gate.borrowed:
+            lines += ["", borrowed_note(gate, lang), *(f"  exercises/{file}" for file in gate.borrowed)]
+    for note in due_notes(standing):
+        lines += ["", note]
+    return [*lines, "", next_command(standing)]
+
+
+def _module_row(module: UnitStanding, lang: Language) -> list[str]:
+    cells = [_fraction(module.tally(stage)) for stage in STAGES]
+    return [f"{module.unit.id:4}  {module.unit.title[lang]}", *cells, module_state(module, lang)]
+
+
+def _fraction(tally: Tally) -> str:
+    return f"{tally.passed}/{tally.total}" + "*" * tally.stale
+
+
+def module_state(module: UnitStanding, lang: Language) -> str:
+    if module.tally().done:
+        return say(lang, "done")
+    if failing := sum(result.outcome == "failed" for result in module.results):
+        return say(lang, "{n} failing", n=failing)
+    return "" if module.started else say(lang, "not run")
+
+
+def _is_stale(gate: GateStanding) -> bool:
+    return bool(gate.stale) or bool(gate.verdict and gate.verdict.stale)
+
+
+def gate_state(gate: GateStanding, lang: Language) -> str:
+    if gate.verdict:
+        report = gate.verdict.report
+        state = f"{say(lang, report['verdict'])}  {report['score']}%" + "*" * _is_stale(gate)
+        pending = ", ".join(say(lang, step) for step in report["pending"])
+        return f"{state}  ({say(lang, 'Pending')}: {pending})" if report["verdict"] == "provisional" else state
+    if gate.started:
+        return say(lang, "{fraction} of its own checks passed", fraction=_fraction(gate.tally()))
+    return say(lang, "not taken")
+
+
+def borrowed_note(gate: GateStanding, lang: Language) -> str:
+    return say(lang, "Your modules borrowed these files. Gate {gate} will not, so write them first:", gate=gate.unit.id)
+
+
+def due_notes(standing: Standing) -> list[str]:
+    return []
+
+
+def next_command(standing: Standing) -> str:
+    """The module in hand, else the gate whose modules are done, else the first module that is not."""
+    course = standing.course
+    unfinished = [module.unit.id for module in standing.modules if not module.tally().done]
+    if standing.last_unit in unfinished:
+        return _next(course, f"pytest exercises/{standing.last_unit}")
+    for gate in standing.gates:
+        cleared = gate.verdict and gate.verdict.report["verdict"] != "failed" and not _is_stale(gate)
+        if not cleared and not set(gate.unit.modules) & set(unfinished):
+            return _next(course, f"pytest gates --gate={gate.unit.id}")
+    return _next(course, f"pytest exercises/{unfinished[0]}") if unfinished else say(course.lang, "All done.")
+
+
+def _next(course: Course, command: str) -> str:
+    return say(course.lang, "Next: {location}", location=command)
