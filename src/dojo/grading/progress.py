@@ -1,9 +1,10 @@
 """What is kept between runs: the latest result of each check, the hints shown, and the measurements."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import TRACKS
@@ -14,6 +15,7 @@ from dojo.grading.results import Outcome, Result
 from dojo.grading.sources import Sources
 
 FORMAT = 1
+_KEPT_OF_WHAT_IS_LEFT = ("id", "module", "stage", "safety_required", "outcome", "location")
 
 
 class Detail(TypedDict):
@@ -62,15 +64,13 @@ def save_progress(course: Course, progress: Progress) -> None:
     write_json(course.state / "progress.json", {"format": FORMAT, **vars(progress), "left": left})
 
 
-_KEPT_OF_WHAT_IS_LEFT = ("id", "module", "stage", "safety_required", "outcome", "location")
-
-
 def record_run(course: Course, results: Sequence[Result], unit: str) -> None:
     """Remember a run of the learner's own `exercises/`."""
     ran = [result for result in results if result.outcome != "not_run"]
     for result in ran:
-        _keep(tables_path(course, result), "tables", result.tables)
-        _keep(traces_path(course, result), "traces", getattr(result, "traces", []))
+        if result.tables:
+            write_json(tables_path(course, result), {"format": FORMAT, "tables": result.tables})
+        _keep_traces(traces_path(course, result), result)
     progress = load_progress(course)
     sources = Sources(course)
     for result in ran:
@@ -112,9 +112,13 @@ def _file_name(result: Result) -> str:
     return f"{result.module}-{result.id.rpartition('::test_')[2]}.json"
 
 
-def _keep(path: Path, key: str, values: Sequence[Any]) -> None:
-    if values:
-        write_json(path, {"format": FORMAT, key: values})
+def _keep_traces(path: Path, result: Result) -> None:
+    if traces := getattr(result, "traces", []):
+        write_json(path, {"format": FORMAT, "mode": getattr(result, "mode", "simulated"), "traces": traces})
+    else:
+        # An earlier conversation would be read as the story of this result.
+        with suppress(OSError):
+            path.unlink()
 
 
 def _rests_on(course: Course, result: Result) -> list[str]:

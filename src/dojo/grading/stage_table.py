@@ -40,8 +40,12 @@ def stage_rows(results: Sequence[Result], lang: Language) -> list[str]:
 
 def measurements(table: Table, lang: Language) -> list[str]:
     title = f"{table['title']} ({say(lang, 'simulated')})" if table["simulated"] else table["title"]
-    cells = [[f"{v:.6g}" if isinstance(v, float) else str(v) for v in row.values()] for row in table["rows"]]
+    cells = [list(map(figure, row.values())) for row in table["rows"]]
     return [title, *columns([list(table["rows"][0]), *cells])] if cells else [title]
+
+
+def figure(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def next_step(result: Result, lang: Language) -> list[str]:
@@ -62,7 +66,10 @@ def wrapped(message: str) -> list[str]:
 
 
 def _what_follows(course: Course, module: Unit) -> str:
-    order = list(course.modules)
+    gate = course.chosen_gate if course.chosen_gate and module.id in course.chosen_gate.modules else None
+    order = [unit.id for unit in course.modules_for(gate)]
     if following := order[order.index(module.id) + 1 :]:
         return say(course.lang, "All done. Next: pytest exercises/{module}", module=following[0])
+    if gate:
+        return say(course.lang, "All done. Next: pytest gates --gate={gate}", gate=gate.id)
     return say(course.lang, "All done.")

@@ -13,6 +13,8 @@ from dojo.grading.sources import Sources
 if TYPE_CHECKING:
     from dojo.grading.gate_run import GateRun
 
+_KEPT_OF_A_CHECK = ("id", "outcome", "safety_required", "message", "location")
+
 
 @dataclass(frozen=True)
 class LastVerdict:
@@ -31,9 +33,6 @@ def record_gate(run: "GateRun") -> None:
         report = gate_report(run)
         checks = [{key: check[key] for key in _KEPT_OF_A_CHECK} for check in report["checks"]]
         write_json(_path(course, unit), report | {"checks": checks, "files": stamp})
-
-
-_KEPT_OF_A_CHECK = ("id", "outcome", "safety_required", "message", "location")
 
 
 def last_verdict(course: Course, gate: Unit, sources: Sources) -> LastVerdict | None:

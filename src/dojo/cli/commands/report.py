@@ -1,0 +1,25 @@
+"""`dojo report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, report.html in the workspace.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Not only the chosen gate and its modules.")] = False,
+) -> None:
+    """Write your scorecard, progress, measurements and conversations as one HTML page."""
+    from dojo.course.catalog import find_course
+    from dojo.grading.page.render import write_page
+    from dojo.language import say
+
+    course = find_course()
+    path = out.expanduser() if out else course.root / "report.html"
+    write_page(course, path, everything)
+    print(say(course.lang, "Wrote {file}", file=path))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)

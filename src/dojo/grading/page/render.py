@@ -1,0 +1,49 @@
+"""Writing the page. It has no script and loads nothing, so it can be mailed or opened offline."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from dojo import __version__
+from dojo.course.catalog import Course
+from dojo.course.checks import STAGES
+from dojo.errors import DojoError
+from dojo.files import write_text
+from dojo.grading import status_text
+from dojo.grading.gate import read_gate
+from dojo.grading.page.evidence import conversations, measurements
+from dojo.grading.page.plots import MOST_ROWS
+from dojo.grading.stage_table import figure
+from dojo.grading.status import standing
+from dojo.language import say
+
+_SIGNATURE = b'<meta name="generator" content="dojo report">'
+
+
+def write_page(course: Course, path: Path, everything: bool = False) -> None:
+    if path.exists() and not (path.is_file() and _SIGNATURE in path.read_bytes()):
+        raise DojoError(f"{path} is not an earlier report, so it is left as it is. Name another file with --out.")
+    now = standing(course, everything)
+    units = [*now.modules, *now.gates]
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"lang": course.lang, "say": partial(say, course.lang), "figure": figure}
+    page = environment.get_template("report.html").render(
+        version=__version__,
+        today=date.today().isoformat(),
+        standing=now,
+        stages=STAGES,
+        status=status_text,
+        rules={gate.unit.id: read_gate(gate.unit) for gate in now.gates},
+        measurements=list(measurements(course, units)),
+        conversations=list(conversations(course, units)),
+        most_rows=MOST_ROWS,
+    )
+    write_text(path, page)
