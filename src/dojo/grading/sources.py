@@ -6,8 +6,11 @@ from collections.abc import Iterable, Mapping
 
 from dojo.course.catalog import Course
 from dojo.course.manifest import digest
+from dojo.course.untouched import is_untouched
 from dojo.errors import DojoError
 from dojo.files import read_text
+
+_STARTER = " starter"
 
 
 class Sources:
@@ -24,19 +27,27 @@ class Sources:
         waiting, found = list(paths), {}
         while waiting:
             if (path := waiting.pop()) not in found:
-                found[path] = self.digest(path)
+                found[path] = self._digest(path) + _STARTER * self.is_starter(path)
                 waiting += self._imported_by(path)
         return dict(sorted(found.items()))
 
     def changed(self, stamp: Mapping[str, str]) -> bool:
-        return any(self.digest(path) != then for path, then in stamp.items())
+        """A starter that has only been reworded or translated has not changed."""
+        differing = (path for path, then in stamp.items() if self._digest(path) != then.removesuffix(_STARTER))
+        return not all(stamp[path].endswith(_STARTER) and self.is_starter(path) for path in differing)
 
-    def digest(self, path: str) -> str:
+    def is_starter(self, path: str, stamped: str | None = None) -> bool:
+        """An earlier stamp of the file often answers this without generating the starter."""
+        if stamped == self._digest(path) + _STARTER:
+            return True
+        return is_untouched(self._course, path.removeprefix("exercises/"), self._text(path))
+
+    def _digest(self, path: str) -> str:
         if path not in self._digests:
-            self._digests[path] = digest(self.text(path).encode())
+            self._digests[path] = digest(self._text(path).encode())
         return self._digests[path]
 
-    def text(self, path: str) -> str:
+    def _text(self, path: str) -> str:
         """Empty for a file that is missing or unreadable, which its checks report."""
         if path not in self._texts:
             try:
@@ -55,7 +66,7 @@ class Sources:
         if not path.endswith(".py") or posixpath.basename(path).startswith("test_"):
             return []
         try:
-            nodes = [node for node in ast.walk(ast.parse(self.text(path))) if isinstance(node, ast.ImportFrom)]
+            nodes = [node for node in ast.walk(ast.parse(self._text(path))) if isinstance(node, ast.ImportFrom)]
         except (SyntaxError, ValueError, RecursionError):
             return []
         stems = []

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
-from dojo.course.untouched import is_untouched
 from dojo.grading.check_index import indexed_checks
 from dojo.grading.progress import Progress, load_progress
 from dojo.grading.results import Result
@@ -79,8 +78,8 @@ def standing(course: Course, everything: bool = False) -> Standing:
     def borrowed(gate: Unit) -> list[str]:
         own = (check.id for module in course.modules_for(gate) for check in checks[module.id])
         details = [progress.details[check] for check in own if check in progress.details]
-        then = {file: detail["files"].get(f"exercises/{file}") for detail in details for file in detail["borrowed"]}
-        return sorted(file for file in then if _still_borrowed(course, sources, file, then[file]))
+        lent = {f"exercises/{file}": detail["files"] for detail in details for file in detail["borrowed"]}
+        return sorted(path for path, stamp in lent.items() if sources.is_starter(path, stamp.get(path)))
 
     return Standing(
         course,
@@ -94,9 +93,3 @@ def saved_result(check: Check, progress: Progress) -> Result:
     result = Result.of(check, progress.outcomes.get(check.id, "not_run"))
     detail = progress.details.get(check.id)
     return replace(result, message=detail["message"], location=detail["location"]) if detail else result
-
-
-def _still_borrowed(course: Course, sources: Sources, file: str, digest_then: str | None) -> bool:
-    path = f"exercises/{file}"
-    # The digest answers most cases without generating a starter.
-    return sources.digest(path) == digest_then or is_untouched(course, file, sources.text(path))

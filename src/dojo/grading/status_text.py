@@ -18,7 +18,7 @@ def status_lines(standing: Standing) -> list[str]:
         lines += ["", "* " + say(lang, "The files have changed since this result. Run the checks again.")]
     for gate in standing.gates:
         if gate.borrowed:
-            lines += ["", borrowed_note(gate, lang), *(f"  exercises/{file}" for file in gate.borrowed)]
+            lines += ["", borrowed_note(gate, lang), *(f"  {file}" for file in gate.borrowed)]
     for note in due_notes(standing):
         lines += ["", note]
     return [*lines, "", next_command(standing)]
