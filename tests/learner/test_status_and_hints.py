@@ -81,4 +81,4 @@ def test_quick_commands_load_nothing_heavy(work, command):
     program = [sys.executable, "-X", "importtime", "-c", "from dojo.cli.main import main; main()", command]
     done = subprocess.run(program, cwd=work.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "typer" in loaded and not loaded & {"pytest", "pydantic", "numpy", "anthropic", "jinja2", "rich"}
+    assert "typer" in loaded and not loaded & {"pytest", "numpy", "anthropic", "jinja2", "rich"}

@@ -48,6 +48,8 @@ def test_files_that_left_the_course_go_unless_they_hold_work(author, work):
     work.write("exercises/m_1/notes.md", "mine")
     for folder in ("exercises/m_2", "gates"):
         shutil.rmtree(author.root / folder)
+    for stub in (MORE, "exercises/app/guard.py"):
+        (author.root / stub).unlink()
     assert f"kept because you edited them:\n  {MORE}" in work.dojo("update")
     assert "4 * x" in work.read(MORE) and work.read("exercises/m_1/notes.md") == "mine"
     assert not (work.root / "exercises/m_2").exists() and not (work.root / "exercises/app/guard.py").exists()

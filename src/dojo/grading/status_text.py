@@ -42,7 +42,7 @@ def module_state(module: UnitStanding, lang: Language) -> str:
 
 
 def _is_stale(gate: GateStanding) -> bool:
-    return bool(gate.stale) or bool(gate.verdict and gate.verdict.stale)
+    return gate.verdict.stale if gate.verdict else bool(gate.stale)
 
 
 def gate_state(gate: GateStanding, lang: Language) -> str:

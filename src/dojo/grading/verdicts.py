@@ -26,8 +26,8 @@ class LastVerdict:
 
 def record_gate(run: "GateRun") -> None:
     """Keep the report, if this was the learner's own work."""
-    course, unit = run.attempt.implementation.course, run.attempt.unit
-    if run.attempt.implementation.folder == course.exercises:
+    course, unit = run.attempt.course, run.attempt.unit
+    if run.attempt.is_own:
         files = (f"exercises/{file}" for owner in (unit, *course.modules_for(unit)) for file in owner.files)
         stamp = Sources(course).stamp([course.shown(unit.folder / "gate.toml"), *files])
         report = gate_report(run)

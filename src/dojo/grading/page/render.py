@@ -8,23 +8,29 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dojo import __version__
 from dojo.course.catalog import Course
-from dojo.course.checks import STAGES
+from dojo.course.checks import STAGES, TRACKS
+from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_text
 from dojo.grading import status_text
 from dojo.grading.gate import read_gate
+from dojo.grading.gate_run import Attempt, take_gate
 from dojo.grading.page.evidence import conversations, measurements
 from dojo.grading.page.plots import MOST_ROWS
+from dojo.grading.reviews import choose_review_file
 from dojo.grading.stage_table import figure
-from dojo.grading.status import standing
+from dojo.grading.status import GateStanding, standing
+from dojo.grading.verdicts import record_gate
 from dojo.language import say
 
 _SIGNATURE = b'<meta name="generator" content="dojo report">'
 
 
-def write_page(course: Course, path: Path, everything: bool = False) -> None:
+def write_page(course: Course, path: Path, everything: bool = False, track: str | None = None) -> None:
     if path.exists() and not (path.is_file() and _SIGNATURE in path.read_bytes()):
         raise DojoError(f"{path} is not an earlier report, so it is left as it is. Name another file with --out.")
+    for gate in standing(course, everything).gates:
+        _refresh_scorecard(course, gate, track)
     now = standing(course, everything)
     units = [*now.modules, *now.gates]
     environment = Environment(
@@ -47,3 +53,11 @@ def write_page(course: Course, path: Path, everything: bool = False) -> None:
         most_rows=MOST_ROWS,
     )
     write_text(path, page)
+
+
+def _refresh_scorecard(course: Course, gate: GateStanding, track: str | None) -> None:
+    """Take a gate again, offline and on its last terms, since a review or any file may have changed its score."""
+    if gate.started or gate.verdict:
+        last = gate.verdict.report if gate.verdict else {"seed": 0, "track": TRACKS[0]}
+        attempt = Attempt(Implementation(course, course.exercises), gate.unit, last["seed"], track or last["track"])
+        record_gate(take_gate(attempt, reviews=choose_review_file(attempt, None)))

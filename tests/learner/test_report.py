@@ -1,0 +1,90 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from dojo.errors import DojoError
+from dojo.grading.page.plots import plots
+from dojo.grading.progress import record_run
+from dojo.grading.results import Result
+
+HOSTILE = "</pre><script>document.title = 'x'</script><img src=x> " + "w" * 300
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def table(*rows):
+    return {"title": "t", "rows": list(rows), "simulated": False}
+
+
+def test_bars_share_a_scale_and_rows_are_matched_by_name():
+    yours = table({"system": "a", "n": 1.0}, {"system": "b", "n": -1.0}, {"system": "c", "n": float("nan")})
+    (plot,) = plots(yours, table({"system": "b", "n": 3.0}, {"system": "a", "n": 1.0}))
+    a, b, c = plot.groups
+    assert a.yours == a.reference and (a.yours.start, a.yours.length) == (0.25, 0.25)
+    assert (b.yours.start, b.yours.length, b.reference.length) == (0, 0.25, 0.75)
+    assert (c.yours.length, c.yours.text, c.reference) == (0, "nan", None)
+
+
+def test_a_table_of_numbers_is_a_sweep_and_one_of_words_has_no_plot():
+    (plot,) = plots(table({"k": 1, "recall": 0}, {"k": 3, "recall": 0}), None)
+    assert [group.label for group in plot.groups] == ["k = 1", "k = 3"]
+    assert plots(table({"case": "a", "outcome": "safe"}), None) == plots(table(), None) == []
+
+
+def test_only_an_earlier_report_is_replaced(work):
+    work.dojo("report")
+    work.dojo("report")
+    assert "Nothing is measured yet" in work.read("report.html") and "not taken" in work.read("report.html")
+    with pytest.raises(DojoError, match="not an earlier report"):
+        work.dojo("report", "--out", "exercises/app/base.py")
+
+
+def test_the_scorecard_is_of_the_code_as_it_is_now(work):
+    work.answer("guard", "0")
+    work.answer("wire_basic", "7")
+    work.pytest("gates", "--gate=g")
+    work.dojo("report")
+    assert "passed  100.0%\n" in work.dojo("status")
+    work.edit("exercises/app/guard.py", "return 0", "return 1")
+    assert "passed  100.0%*" in work.dojo("status")
+    work.dojo("report")
+    assert '<span class="tag failed">failed</span>' in work.read("report.html")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("There is no Chromium on PATH.")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=QUIET)
+
+
+def test_the_page_in_a_browser(work, browser, monkeypatch):
+    work.answer("more", "5")
+    work.answer("guard", "0")
+    work.answer("wire_basic", "7")
+    work.pytest("exercises/m_2")
+    work.pytest("gates", "--gate=g")
+    said = [[{"role": "user", "text": "在庫は？"}, {"role": "assistant", "text": HOSTILE}]]
+    record_run(work.course, [replace(Result.of(work.course.unit("m_1").checks[0], "passed"), traces=said)], "m_1")
+
+    for lang, simulated, verdict in [("en", "simulated", "passed"), ("ja", "シミュレーション", "合格")]:
+        monkeypatch.setenv("DOJO_LANG", lang)
+        work.dojo("report")
+        page, requests = browser.new_page(), []
+        page.on("request", lambda request, seen=requests: seen.append(request.url))
+        page.goto((work.root / "report.html").as_uri())
+        for summary in page.locator("summary").all():
+            summary.click()
+        assert requests == [page.url] and page.locator("script, img, i:not([class])").count() == 0
+        assert page.locator("#scorecard .tag").first.inner_text() == verdict
+        assert "<b>Wrong</b> quadruple." in page.inner_text("#progress")
+        assert page.locator(".turn pre").all_inner_texts() == ["在庫は？", HOSTILE]
+        assert page.locator(".legend .tag, #conversations .tag").all_inner_texts() == [simulated] * 3
+        for width in (1280, 320):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            yours, theirs = (page.locator(f"figure .{kind}").first.bounding_box() for kind in ("yours", "reference"))
+            assert yours["width"] / theirs["width"] == pytest.approx(5 / 4, rel=0.02)
