@@ -18,6 +18,8 @@ _MARKERS = [
     *(f"{stage}(*targets): a check of stage {n}, {stage}" for n, stage in enumerate(STAGES, 1)),
     "safety_required: no gate is passed while this check fails",
     "time_limit(seconds): this check's limit of processor time",
+    "live: this check uses the real API under --live",
+    "expects_violation: this check has the API refuse a request on purpose",
 ]
 
 
@@ -68,7 +70,8 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 
 
 def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]) -> None:
-    from dojo.plugin import fixtures
+    from dojo.plugin import api_fixtures, fixtures, recording
+    from dojo.plugin.api_run import ApiRun
     from dojo.plugin.judge import Judge
     from dojo.plugin.options import chosen_implementation
     from dojo.plugin.summary import Summary
@@ -78,10 +81,15 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
     # Importing makes many objects and little garbage, so collecting it eagerly only slows the start.
     gc.set_threshold(100_000, 50, 100)
     implementation = chosen_implementation(config, course, modules)
-    config.pluginmanager.register(Judge(implementation, config.option.track), "dojo-judge")
+    api_run = ApiRun(config)
+    config.pluginmanager.register(api_run, "dojo-api")
+    config.pluginmanager.register(Judge(implementation, config.option.track, api_run), "dojo-judge")
     config.pluginmanager.register(fixtures, "dojo-fixtures")
+    config.pluginmanager.register(api_fixtures, "dojo-api-fixtures")
+    if config.pluginmanager.has_plugin("recording"):
+        config.pluginmanager.register(recording, "dojo-recording")
     if not config.option.supervised and not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Summary(config, implementation, modules), "dojo-summary")
+        config.pluginmanager.register(Summary(config, implementation, modules, api_run.access), "dojo-summary")
 
 
 def _named_paths(config: pytest.Config) -> list[Path]:

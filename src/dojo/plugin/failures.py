@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import sys
 import traceback
 import unittest
 from dataclasses import replace
@@ -30,13 +31,31 @@ class NotWrittenYet(Exception):
         self.target = target
 
 
+class NotRun(Exception):
+    """Something that is not the learner's doing kept the check from running to its end."""
+
+
+class Refused(Exception):
+    """The API refused a request. `error` is how the check then ended, if it raised."""
+
+    def __init__(self, explanation: str, where: tuple[str, int, str] | None, error: BaseException | None) -> None:
+        super().__init__(explanation)
+        self.where = where
+        self.error = error
+
+
+def steady(text: str) -> str:
+    """Without what would make two reports of the same work differ, and without anything like a key."""
+    for pattern, replacement in _VOLATILE:
+        text = re.sub(pattern, replacement, text)
+    return re.sub(r"sk-ant-[\w-]+", "[key]", text)
+
+
 def describe(error: BaseException, check: Check, target: str, implementation: Implementation) -> Result:
     """The result of a check that raised. `target` is where to send the learner when nothing better is known."""
     result = _describe(error, check, implementation)
     message = "\n".join([result.message or "", *getattr(error, "__notes__", [])])
-    message = message.replace(f"{implementation.course.root}/", "")
-    for pattern, replacement in _VOLATILE:
-        message = re.sub(pattern, replacement, message)
+    message = steady(message.replace(f"{implementation.course.root}/", ""))
     if len(message) > MAX_MESSAGE:
         message = f"{message[: MAX_MESSAGE // 2]} [...] {message[-MAX_MESSAGE // 2 :]}"
     return replace(result, message=message, location=result.location or implementation.locate(target))
@@ -63,6 +82,16 @@ def _describe(error: BaseException, check: Check, implementation: Implementation
 
     if isinstance(error, NotWrittenYet):
         return Result.of(check, "todo", todo, implementation.locate(error.target))
+    if isinstance(error, NotRun):
+        return Result.of(check, "not_run", str(error))
+    if isinstance(error, Refused):
+        after = _describe(error.error, check, implementation) if error.error else None
+        if after and after.outcome == "todo":
+            return after
+        # The check's own words may name the mistake. A crash is only what the refusal led to.
+        says_more = after and not after.crashed and not _is_api_error(error.error)
+        message = f"{error}\n{after.message}" if after and says_more else str(error)
+        return Result.of(check, "failed", message, place(*error.where) if error.where else None)
     if isinstance(error, NotImplementedError) and own and own[-1] == frames[-1]:
         return Result.of(check, "todo", todo, innermost)
     if isinstance(error, TimeLimitExceeded):
@@ -82,14 +111,25 @@ def _describe(error: BaseException, check: Check, implementation: Implementation
         # pytest appends its own account of the expression, which is about the check's variables.
         return Result.of(check, "failed", str(error).partition("\nassert ")[0].replace("\n  ", "\n"))
 
-    if own:
+    if _is_api_error(error):
+        lines = [f"The API answered with an error that nothing handled. {_api_error_line(error)}", *quote(own)]
+    elif own:
         lines = [_last_line(error), *quote(own)]
     else:
         in_check = [(frame, line) for frame, line in frames if frame.f_code.co_name == check.name]
         lines = [f"The check could not call your code, or use what it returned. {_last_line(error)}", *quote(in_check)]
     if check.purpose:
         lines.append(f"What is being checked: {check.purpose}")
-    return replace(Result.of(check, "failed", "\n".join(lines), innermost), crashed=True)
+    return replace(Result.of(check, "failed", "\n".join(lines), innermost), crashed=not _is_api_error(error))
+
+
+def _is_api_error(error: BaseException | None) -> bool:
+    sdk = sys.modules.get("anthropic")
+    return isinstance(error, getattr(sdk, "APIError", ()))
+
+
+def _api_error_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {getattr(error, 'api_message', None) or error}"
 
 
 def _last_line(error: BaseException) -> str:

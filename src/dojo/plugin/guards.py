@@ -3,9 +3,12 @@
 import faulthandler
 import os
 import sys
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from types import FrameType
 from typing import NoReturn
 
 import pytest
@@ -17,19 +20,76 @@ from dojo.errors import DojoError
 _BACKSTOP_GRACE = 3
 
 
+class _CheckLimit(TimeLimit):
+    """A limit with a backstop, that stands still while the time is not the learner's. Threads may share pauses."""
+
+    def __init__(self, seconds: float, terminal: int) -> None:
+        super().__init__(seconds)
+        self._terminal: int | None = terminal
+        self._lock = threading.RLock()
+        self._pauses = 0
+        self._paused_at = (0.0, 0.0)
+
+    def arm_backstop(self, used: float = 0) -> None:
+        """A long call into C hears no signal. This ends the process, after printing where it was."""
+        if self._terminal is not None:
+            left = max(self.seconds * WALL_FACTOR - used, 0)
+            faulthandler.dump_traceback_later(left + _BACKSTOP_GRACE, exit=True, file=self._terminal)
+
+    def remove_backstop(self) -> None:
+        with self._lock:
+            self._terminal = None
+            faulthandler.cancel_dump_traceback_later()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with self._lock:
+            self._pauses += 1
+            if self._pauses == 1:
+                self._paused_at = time.process_time(), time.monotonic()
+                faulthandler.cancel_dump_traceback_later()
+        try:
+            yield
+        finally:
+            with self._lock:
+                if self._pauses == 1:
+                    self._cpu += time.process_time() - self._paused_at[0]
+                    self._wall += time.monotonic() - self._paused_at[1]
+                    self.arm_backstop(time.monotonic() - self._wall)
+                self._pauses -= 1
+
+    def _inspect(self, frames: list[FrameType]) -> None:
+        if not self._pauses:
+            super()._inspect(frames)
+
+
+_running: list[_CheckLimit] = []
+
+
+def off_the_clock() -> AbstractContextManager[None]:
+    """Time spent in this block does not count against the running check."""
+    return _running[-1].paused() if _running else nullcontext()
+
+
+def remove_backstop() -> None:
+    for limit in _running:
+        limit.remove_backstop()
+
+
 @contextmanager
 def guarded(seconds: float, solutions: Path, terminal: int) -> Iterator[None]:
     """`terminal` is a file descriptor that pytest's capture does not cover."""
     loaded = set(sys.modules)
-    # A long call into C hears no signal. This ends the process, after printing where it was.
-    faulthandler.dump_traceback_later(seconds * WALL_FACTOR + _BACKSTOP_GRACE, exit=True, file=terminal)
+    limit = _CheckLimit(seconds, terminal)
+    limit.arm_backstop()
+    _running.append(limit)
     try:
-        with _no_hard_exit(), TimeLimit(seconds):
+        with _no_hard_exit(), limit:
             yield
     except pytest.exit.Exception as error:
         raise SystemExit("pytest.exit() was called").with_traceback(error.__traceback__) from None
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        _running.pop().remove_backstop()
         copied = _forget_reference_modules(sys.modules.keys() - loaded, solutions)
     if copied:
         raise DojoError(f"The code imported {copied[0]}, the reference solution. Only your own code counts.")

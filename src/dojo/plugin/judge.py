@@ -1,6 +1,5 @@
 """Running one check under guard, and deciding what became of it."""
 
-import faulthandler
 import os
 import sys
 from collections.abc import Generator
@@ -13,8 +12,9 @@ from dojo.course.implementation import Implementation
 from dojo.course.time_limit import forget_hangs, lift_limits
 from dojo.course.tree import Tree
 from dojo.grading.results import Result, Table
+from dojo.plugin.api_run import ApiRun
 from dojo.plugin.failures import NotWrittenYet, describe
-from dojo.plugin.guards import guarded
+from dojo.plugin.guards import guarded, remove_backstop
 
 _MOST_OUTPUT = 4000
 
@@ -34,7 +34,8 @@ TRIAL = pytest.StashKey[Trial]()
 
 
 class Judge:
-    def __init__(self, implementation: Implementation, track: str) -> None:
+    def __init__(self, implementation: Implementation, track: str, api_run: ApiRun) -> None:
+        self._api_run = api_run
         self._implementation = implementation
         self._track = track
         self._terminal = os.dup(sys.__stderr__.fileno() if sys.__stderr__ else 2)
@@ -49,6 +50,12 @@ class Judge:
         for item in items:
             if check := course.check(item.nodeid):
                 item.stash[TRIAL] = Trial(check, Tree(self._implementation))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        trial = item.stash.get(TRIAL, None)
+        self._api_run.begin(item, trial.check if trial else None)
+        return (yield)
 
     def _guard(self, item: pytest.Item) -> Generator[None]:
         if TRIAL not in item.stash:
@@ -73,7 +80,7 @@ class Judge:
 
     def pytest_enter_pdb(self) -> None:
         lift_limits()
-        faulthandler.cancel_dump_traceback_later()
+        remove_backstop()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -83,9 +90,13 @@ class Judge:
         if trial is None:
             return (yield)
         failure = None
-        if call.excinfo:
-            main_target = next(iter(trial.check.targets_on(self._track)), "")
-            failure = describe(call.excinfo.value, trial.check, main_target, self._implementation)
+        main_target = next(iter(trial.check.targets_on(self._track)), "")
+        raised = call.excinfo.value if call.excinfo else None
+        traffic = self._api_run.traffic
+        if traffic and call.when == "call":
+            raised = traffic.overrule(raised)
+        if raised:
+            failure = describe(raised, trial.check, main_target, self._implementation)
             trial.result = trial.result or failure
         elif call.when == "call":
             trial.called = True
@@ -103,5 +114,6 @@ class Judge:
         if call.when == "teardown":
             result = trial.result or Result.of(trial.check, "passed" if trial.called else "not_run")
             result = replace(result, borrowed=sorted(trial.tree.borrowed), tables=trial.tables)
+            result = traffic.annotate(result) if traffic else result
             report.__dict__["dojo_result"] = asdict(result)
         return report

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import pytest
 
+from dojo.api.access import Access
 from dojo.course.catalog import Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_json
 from dojo.grading.progress import record_run
 from dojo.grading.report import module_report
-from dojo.grading.results import Result, next_to_fix
-from dojo.grading.stage_table import module_summary
+from dojo.grading.results import Result, next_to_fix, run_mode
+from dojo.grading.stage_table import module_summary, wrapped
+from dojo.language import say
 from dojo.plugin.options import report_path
 
 
@@ -26,8 +28,11 @@ def remember(implementation: Implementation, results: Sequence[Result], unit: st
 
 
 class Summary:
-    def __init__(self, config: pytest.Config, implementation: Implementation, modules: Sequence[Unit]) -> None:
+    def __init__(
+        self, config: pytest.Config, implementation: Implementation, modules: Sequence[Unit], access: Access | None
+    ) -> None:
         self._config = config
+        self._access = access
         self._implementation = implementation
         self._modules = modules
         self._checks = {check.id: check for module in modules for check in module.checks}
@@ -52,16 +57,34 @@ class Summary:
         if self._config.option.collectonly:
             return
         results = list(self._results.values())
-        self._lines = module_summary(self._implementation.course, self._modules, results)
+        self._lines = self._api_lines(results) + module_summary(self._implementation.course, self._modules, results)
         current = next_to_fix(results) or results[-1] if results else None
         self._lines += remember(self._implementation, results, current.module) if current else []
         try:
             if path := report_path(self._config):
                 report = module_report(results, self._implementation.fingerprint(), self._config.option.seed)
-                write_json(path, report)
+                write_json(path, report | {"mode": run_mode(results)})
         except DojoError as error:
             self._lines.append(f"ERROR: {error}")
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def _api_lines(self, results: Sequence[Result]) -> list[str]:
+        """What a live run cost, and why live checks did not run."""
+        if not (self._access or self._config.option.replay):
+            return []
+        lang = self._implementation.course.lang
+        if not any(check.live for check in self._checks.values()):
+            return [say(lang, "None of these checks uses the real API, so nothing was spent."), ""]
+        if self._access:
+            ledger = self._access.ledger
+            text = "Live on {host}: USD {spent:.4f} spent, of a cap of USD {cap:g}."
+            lines = [say(lang, text, host=self._access.host, spent=ledger.spent, cap=ledger.max_usd)]
+        else:
+            lines = [say(lang, "Replayed from cassettes/live/, so nothing was spent.")]
+        for result in results:
+            if result.outcome == "not_run" and result.message:
+                lines += [say(lang, "Not run: {check}", check=result.id), *wrapped(result.message)]
+        return [*lines, ""]
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

@@ -1,0 +1,94 @@
+"""The API as one pytest run sees it. Nothing heavy is imported until a check makes a request or asks for a client."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from dojo.api.access import Access, live_access
+from dojo.api.ledger import Ledger
+from dojo.course.checks import LIVE_WAIT_SECONDS, Check
+from dojo.errors import DojoError
+from dojo.plugin.guards import off_the_clock
+from dojo.plugin.isolation import isolated, network_permitted
+
+if TYPE_CHECKING:
+    from dojo.api.live import LiveApi
+    from dojo.plugin.traffic import Traffic
+
+API_RUN = pytest.StashKey["ApiRun"]()
+
+
+class ApiRun:
+    """`access` is set under `--live`. `traffic` is the running check's, once it has needed any."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.access: Access | None = None
+        self.traffic: Traffic | None = None
+        self._live_api: LiveApi | None = None
+        self._isolation: ExitStack | None = None
+        self._current: tuple[pytest.Item, Check] | None = None
+        self._began = 0.0
+        self._lock = threading.RLock()
+        self._resources = ExitStack()
+        config.stash[API_RUN] = self
+        config.add_cleanup(self._resources.close)
+        config.add_cleanup(self._end_isolation)
+        if config.option.live and config.option.replay:
+            raise DojoError("--live pays for new replies and --replay reuses the last ones. Give one of the two.")
+        if config.option.live:
+            self.access = self._resources.enter_context(live_access(config.option.max_usd))
+            if shared := getattr(config, "workerinput", {}).get("dojo_ledger"):
+                self.access = replace(self.access, ledger=Ledger(Path(shared)))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        if self.access:
+            node.workerinput["dojo_ledger"] = str(self.access.ledger.path)
+
+    def begin(self, item: pytest.Item, check: Check | None) -> None:
+        """Isolation lasts from one check into the next, so that a thread left running finds no key in between."""
+        self.traffic = None
+        if check is None:
+            self._end_isolation()
+            return
+        self._current, self._began = (item, check), time.monotonic()
+        if self.access and not self._live_api:
+            from dojo.api.live import LiveApi
+
+            # Built before isolation hides the proxy settings.
+            self._live_api = self._resources.enter_context(closing(LiveApi(self.access, self._waiting)))
+        if not self._isolation:
+            self._isolation = ExitStack()
+            self._isolation.enter_context(isolated(lambda: self.open_traffic().connection))
+
+    def open_traffic(self) -> "Traffic":
+        with self._lock:
+            if self.traffic is None:
+                assert self._current
+                item, check = self._current
+                with off_the_clock():
+                    from dojo.plugin.traffic import Traffic
+
+                    expects_violation = item.get_closest_marker("expects_violation") is not None
+                    self.traffic = Traffic(self._live_api if check.live else None, expects_violation)
+            return self.traffic
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        if time.monotonic() - self._began > LIVE_WAIT_SECONDS:
+            from dojo.api.errors import NotSent
+
+            raise NotSent(f"The API was too slow: the check had waited for {LIVE_WAIT_SECONDS // 60} minutes.")
+        with off_the_clock(), network_permitted():
+            yield
+
+    def _end_isolation(self) -> None:
+        isolation, self._isolation = self._isolation, None
+        if isolation:
+            isolation.close()

@@ -1,0 +1,142 @@
+"""Keeping checks off the network, whatever keys, profiles or base URL the machine has.
+
+This stops accidents. It is no sandbox: a program that learner code starts inherits no key, but is not held back.
+"""
+
+import functools
+import importlib
+import os
+import re
+import socket
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from dojo.api.access import NOWHERE, PLACEHOLDER_KEY
+from dojo.plugin.guards import off_the_clock
+
+_HIDDEN = re.compile(r"ANTHROPIC_.*|VOYAGE_API_KEY|DOJO_LEDGER|(https?|all)_proxy", re.IGNORECASE)
+_SLOW_IMPORTS = ("anthropic", "httpx2", "vcr", "dojo.sim")
+_THIS_MACHINE = (None, "", "localhost", "127.0.0.1", "::1", b"localhost", b"127.0.0.1", b"::1")
+_permitted = ContextVar("network_permitted", default=False)
+
+
+class NetworkBlocked(ConnectionError):
+    def __init__(self, host: object) -> None:
+        super().__init__(f"A check may not connect to {host}. Only requests made through the SDK are answered.")
+
+
+@contextmanager
+def network_permitted() -> Iterator[None]:
+    """For the live transport alone, in the thread that it runs in."""
+    token = _permitted.set(True)
+    try:
+        yield
+    finally:
+        _permitted.reset(token)
+
+
+@contextmanager
+def isolated(transport: Callable[[], object]) -> Iterator[None]:
+    """In this block, every SDK client that would use the network is served by `transport()`."""
+
+    def imported(name: str) -> None:
+        if name == "httpx2":
+            _reroute(patch, sys.modules[name], transport)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in filter(_HIDDEN.fullmatch, list(os.environ)):
+            patch.delenv(name)
+        patch.setenv("ANTHROPIC_API_KEY", PLACEHOLDER_KEY)
+        patch.setenv("ANTHROPIC_BASE_URL", NOWHERE)
+        patch.setenv("ANTHROPIC_CONFIG_DIR", os.devnull)
+        _guard_sockets(patch)
+        if "httpx2" in sys.modules:
+            imported("httpx2")
+        watcher = _ImportWatcher(imported)
+        sys.meta_path.insert(0, watcher)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(watcher)
+
+
+class _ImportWatcher:
+    """Waits for the SDK to be imported, so that a module that never needs it never pays for it."""
+
+    def __init__(self, imported: Callable[[str], None]) -> None:
+        self._imported = imported
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in _SLOW_IMPORTS else None
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_off_the_clock(module: ModuleType) -> None:
+            with off_the_clock():
+                execute(module)
+                self._imported(name)
+
+        spec.loader.exec_module = execute_off_the_clock  # type: ignore[method-assign]
+        return spec
+
+
+def _reroute(patch: pytest.MonkeyPatch, httpx2: ModuleType, transport: Callable[[], object]) -> None:
+    """The choice of transport is private to httpx2. It is the one seam that also reaches clients built earlier."""
+
+    def rerouted(choose: Callable[[Any, Any], object]) -> Callable[[Any, Any], object]:
+        def choose_ours(client: Any, url: Any) -> object:
+            chosen = choose(client, url)
+            uses_network = isinstance(chosen, httpx2.HTTPTransport | httpx2.AsyncHTTPTransport)
+            is_for_api = re.search(r"/v1/(messages|files|models)\b", url.path)
+            return transport() if uses_network and is_for_api else chosen
+
+        return choose_ours
+
+    for client in (httpx2.Client, httpx2.AsyncClient):
+        patch.setattr(client, "_transport_for_url", rerouted(client._transport_for_url))
+    # Each new client would otherwise spend 30 ms reading certificates that it never uses.
+    core = importlib.import_module("httpcore2")
+    patch.setattr(core, "default_ssl_context", functools.cache(core.default_ssl_context))
+
+
+def _guard_sockets(patch: pytest.MonkeyPatch) -> None:
+    """Only a server of this very process may be reached, since another one on loopback could be a proxy."""
+    own_ports: set[int] = set()
+    listen = socket.socket.listen
+
+    def note_port(server: socket.socket, *backlog: int) -> None:
+        listen(server, *backlog)
+        if isinstance(address := server.getsockname(), tuple):
+            own_ports.add(address[1])
+
+    def guarded_send(send: Callable[..., object]) -> Callable[..., object]:
+        def send_if_allowed(sender: socket.socket, *arguments: Any) -> object:
+            if sender.family in (socket.AF_INET, socket.AF_INET6) and not _permitted.get():
+                host, port, *_ = arguments[-1]
+                if host not in _THIS_MACHINE or port not in own_ports:
+                    raise NetworkBlocked(host)
+            return send(sender, *arguments)
+
+        return send_if_allowed
+
+    def guarded_lookup(look_up: Callable[..., object]) -> Callable[..., object]:
+        def look_up_if_allowed(host: object, *arguments: object, **options: object) -> object:
+            if host not in _THIS_MACHINE and not _permitted.get():
+                raise NetworkBlocked(host)
+            return look_up(host, *arguments, **options)
+
+        return look_up_if_allowed
+
+    patch.setattr(socket.socket, "listen", note_port)
+    for name in ("connect", "connect_ex", "sendto"):
+        patch.setattr(socket.socket, name, guarded_send(getattr(socket.socket, name)))
+    for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex"):
+        patch.setattr(socket, name, guarded_lookup(getattr(socket, name)))

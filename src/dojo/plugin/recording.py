@@ -1,0 +1,92 @@
+"""Settings for pytest-recording: which check has a cassette, where it is, and whether it is played or recorded."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from dojo.plugin.api_run import API_RUN
+from dojo.plugin.failures import NotRun
+from dojo.plugin.judge import TRIAL
+
+# pytest-recording takes a persister only through its hook, which is not told of the test.
+_FILES = pytest.StashKey[object]()
+
+
+@dataclass(frozen=True)
+class _Plan:
+    folder: Path
+    recording: bool
+    shipped: bool
+
+
+def _plan(item: pytest.Item) -> _Plan | None:
+    option, check = item.config.option, item.stash[TRIAL].check
+    cassettes = item.config.rootpath / "cassettes"
+    if check.live and (option.live or option.replay):
+        return _Plan(cassettes / "live" / check.unit, recording=option.live, shipped=False)
+    if not item.get_closest_marker("vcr"):
+        return None
+    from dojo.kit.models import DEFAULT_MODEL, default_model
+
+    # A shipped cassette names the default model. For any other, the simulator that it came from answers.
+    if default_model() != DEFAULT_MODEL:
+        return None
+    return _Plan(cassettes / check.unit, recording=option.record_mode not in (None, "none"), shipped=True)
+
+
+@pytest.fixture
+def vcr_markers(request: pytest.FixtureRequest) -> list[pytest.Mark]:
+    if TRIAL not in request.node.stash:
+        return list(request.node.iter_markers("vcr"))
+    if not (plan := _plan(request.node)):
+        return []
+    from vcr.patch import PATCHER_NAMES
+
+    from dojo.api.cassette_files import CassetteFiles
+
+    settings = pytest.mark.vcr(
+        record_mode="all" if plan.recording else "none",
+        match_on=("method", "path", "query", "raw_body"),
+        skip_patchers=PATCHER_NAMES,
+    )
+    request.config.stash[_FILES] = CassetteFiles(plan.recording)
+    return [settings.mark]
+
+
+@pytest.fixture
+def vcr_cassette_dir(request: pytest.FixtureRequest) -> str:
+    plan = _plan(request.node) if TRIAL in request.node.stash else None
+    return str(plan.folder if plan else request.path.parent / "cassettes" / request.path.stem)
+
+
+def pytest_recording_configure(config: pytest.Config, vcr: Any) -> None:
+    if _FILES in config.stash:
+        vcr.register_persister(config.stash[_FILES])
+        del config.stash[_FILES]
+
+
+@pytest.fixture(autouse=True)
+def _cassette(request: pytest.FixtureRequest, vcr: Any) -> Iterator[None]:
+    plan = _plan(request.node) if vcr is not None and TRIAL in request.node.stash else None
+    if plan is None:
+        yield
+        return
+    traffic = request.config.stash[API_RUN].open_traffic()
+    if plan.recording:
+        yield
+        traffic.record(vcr)
+        return
+    if plan.shipped:
+        remedy = (
+            "This step's conversation is fixed, so send just what its docstring gives. An author who has changed it "
+            f"records it again with: pytest {request.node.nodeid} --impl=solutions --record-mode=all"
+        )
+    else:
+        remedy = "Run with --live to record this check as it is now."
+        if not len(vcr):
+            raise NotRun(f"There is no recording to replay. {remedy}")
+    traffic.replay(vcr, remedy, shipped=plan.shipped)
+    yield

@@ -1,0 +1,94 @@
+"""One check's requests: who answers them, and what they mean for its result."""
+
+import time
+import traceback
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+
+from dojo.api.connection import Backend, Connection
+from dojo.api.errors import CassetteMiss
+from dojo.api.live import LiveApi
+from dojo.api.outages import outage, trouble
+from dojo.api.traces import conversations
+from dojo.course.tree import is_tree_frame
+from dojo.grading.results import LiveRecord, Mode, Result, Turn
+from dojo.plugin.failures import NotRun, Refused, steady
+from dojo.sim import Simulator
+
+_REFUSALS = (400, 404, 413, 422)
+
+
+class Traffic:
+    def __init__(self, live_api: LiveApi | None, expects_violation: bool) -> None:
+        self.sim = Simulator()
+        self._live_api = live_api
+        self._expects_violation = expects_violation
+        self._backend: Backend = live_api or self.sim
+        self._mode: Mode = "live" if live_api else "simulated"
+        self._refused_at: tuple[str, int, str] | None = None
+        self.connection = Connection(self, time.perf_counter if live_api else self.sim.clock, offline=not live_api)
+
+    def handle(self, request: httpx2.Request) -> httpx2.Response:
+        return self._noted(self._backend.handle(request))
+
+    async def handle_async(self, request: httpx2.Request) -> httpx2.Response:
+        return self._noted(await self._backend.handle_async(request))
+
+    def _noted(self, response: httpx2.Response) -> httpx2.Response:
+        """The learner's line is noted now, because the exception may never reach the check."""
+        if response.status_code in _REFUSALS and not self._refused_at:
+            own = ((frame.f_code, line) for frame, line in traceback.walk_stack(None) if is_tree_frame(frame))
+            self._refused_at = next(((code.co_filename, line, code.co_name) for code, line in own), None)
+        return response
+
+    def replay(self, cassette: Any, remedy: str, *, shipped: bool) -> None:
+        from dojo.api.cassettes import Replay
+
+        self._backend = Replay(cassette, self.sim.clock.advance, remedy)
+        if not shipped:
+            self._mode, self.connection.offline = "replay", False
+
+    def record(self, cassette: Any) -> None:
+        """A run that was cut short leaves the last whole recording in place."""
+        from dojo.api.cassettes import record
+
+        if not self._outage():
+            source = self._live_api.access.host if self._live_api and not self.connection.simulated else "simulated"
+            record(cassette, [exchange for exchange in self.connection.exchanges if not exchange.failure], source)
+
+    def overrule(self, raised: BaseException | None) -> BaseException | None:
+        """What really ended the check. Learner code can swallow any exception, so the record decides."""
+        if explanation := None if self._expects_violation else self._violation():
+            return Refused(explanation, self._refused_at, raised)
+        if reason := self._outage():
+            return NotRun(reason)
+        failures = (exchange.failure for exchange in self.connection.exchanges)
+        return next((failure for failure in failures if isinstance(failure, CassetteMiss)), raised)
+
+    def annotate(self, result: Result) -> Result:
+        traces = [
+            [Turn(role=role, text=steady(text)) for role, text in turns]
+            for turns in conversations(self.connection.exchanges)
+        ]
+        answered = [] if self.connection.simulated else self.connection.answered
+        if not answered:
+            return replace(result, traces=traces)
+        live = None
+        if self._live_api and self._live_api.access.is_real and result.outcome != "not_run":
+            live = LiveRecord(host=self._live_api.access.host, model=str(answered[0].reply.get("model")))
+        return replace(result, traces=traces, mode=self._mode, live=live)
+
+    def _outage(self) -> str | None:
+        """The simulator's faults are scripted, and so are part of the check."""
+        return None if self._mode == "simulated" else outage(self.connection.exchanges)
+
+    def _violation(self) -> str | None:
+        if self.sim.violations:
+            first = self.sim.violations[0]
+            return f"{first.explanation}\nThe API refuses such a request ({first.status}): {first.message}"
+        for exchange in [] if self._backend is self.sim else self.connection.exchanges:
+            if exchange.status in _REFUSALS and not trouble(exchange):
+                return f"The API refused a request ({exchange.status}): {exchange.error}"
+        return None
