@@ -79,7 +79,11 @@ def test_a_structured_answer_keeps_the_effort_and_is_resent_once_after_failed_en
 
 @pytest.mark.parametrize(
     ("bad", "words"),
-    [(reply('{"ans', stop="max_tokens"), "Raise max_tokens"), (reply(stop="refusal"), "refusal"), (reply("{}"), "answer")],
+    [
+        (reply('{"ans', stop="max_tokens"), "Raise max_tokens"),
+        (reply(stop="refusal"), "refusal"),
+        (reply("{}"), "answer"),
+    ],
 )
 def test_an_unusable_answer_says_why(bad, words):
     with pytest.raises(UnusableAnswer, match=words):

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import shutil
 import textwrap
@@ -10,6 +11,10 @@ import pytest
 # pytester unloads whatever a run in this process imports, and a second import of these would be slow.
 import dojo.api.cassette_files
 import dojo.api.cassettes
+import dojo.plugin.api_fixtures
+import dojo.plugin.fixtures
+import dojo.plugin.recording
+import dojo.plugin.summary
 import dojo.plugin.traffic  # noqa: F401
 
 KEY = "test-key-0123456789"
@@ -55,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in pieces:
             time.sleep(self.server.delay)
-            self.wfile.write(piece)
+            with contextlib.suppress(ConnectionError):
+                self.wfile.write(piece)
 
 
 def message(request):

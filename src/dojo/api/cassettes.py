@@ -56,8 +56,6 @@ class Replay:
         headers = {name: values[0] for name, values in response["headers"].items()}
         body = response["body"]["string"]
         pieces = _EVENT.findall(body) if _is_stream(headers.get("content-type", "")) else [body]
-        # Whoever recorded a retry has waited for it once already.
-        headers["retry-after-ms"] = "1"
         timed = _Timed(list(zip(response["seconds"], pieces, strict=False)), self._advance)
         return httpx2.Response(response["status"]["code"], headers=headers, stream=timed)
 

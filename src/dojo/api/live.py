@@ -73,7 +73,7 @@ class LiveApi:
         if not answer.is_success:
             self.access.ledger.settle(reserved, 0)
         # A stream that was cut short never says what it cost, so its reservation stands.
-        elif exchange.usage and exchange.reply.get("stop_reason"):
+        elif exchange.usage and exchange.response.get("stop_reason"):
             self.access.ledger.settle(reserved, exchange.cost)
 
     def _addressed(self, request: httpx2.Request) -> httpx2.Request:

@@ -54,7 +54,7 @@ class Exchange:
         return httpx2.Response(self.status, headers=self.headers, content=content).content
 
     @property
-    def reply(self) -> dict[str, Any]:
+    def response(self) -> dict[str, Any]:
         """The JSON that came back. A stream is put together into the message that it stands for."""
         if self.headers.get("content-type", "").startswith("text/event-stream"):
             return _assemble(self.body)
@@ -63,7 +63,7 @@ class Exchange:
     @property
     def error(self) -> str | None:
         """The API's message, if it refused the request or broke off the stream."""
-        error = self.reply.get("error") if self.is_message or self.status >= 300 else None
+        error = self.response.get("error") if self.is_message or self.status >= 300 else None
         if isinstance(error, dict):
             return str(error.get("message"))
         return httpx2.codes.get_reason_phrase(self.status) or "no message" if self.status >= 300 else None
@@ -71,7 +71,12 @@ class Exchange:
     @property
     def usage(self) -> dict[str, Any]:
         """The reply's `usage`, without nulls. Empty for anything but an answered message."""
-        return _without_nulls(self.reply.get("usage")) if self.is_message else {}
+        return _without_nulls(self.response.get("usage")) if self.is_message else {}
+
+    @property
+    def tool_calls(self) -> list[dict[str, Any]]:
+        """The reply's `tool_use` blocks."""
+        return [block for block in self.response.get("content", ()) if block["type"] == "tool_use"]
 
     @property
     def cost(self) -> float:

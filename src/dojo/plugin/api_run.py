@@ -65,19 +65,22 @@ class ApiRun:
             self._live_api = self._resources.enter_context(closing(LiveApi(self.access, self._waiting)))
         if not self._isolation:
             self._isolation = ExitStack()
-            self._isolation.enter_context(isolated(lambda: self.open_traffic().connection))
+            self._isolation.enter_context(isolated(lambda: self.open_traffic().connection, self._is_live))
 
     def open_traffic(self) -> "Traffic":
         with self._lock:
             if self.traffic is None:
                 assert self._current
-                item, check = self._current
+                item, _ = self._current
                 with off_the_clock():
                     from dojo.plugin.traffic import Traffic
 
                     expects_violation = item.get_closest_marker("expects_violation") is not None
-                    self.traffic = Traffic(self._live_api if check.live else None, expects_violation)
+                    self.traffic = Traffic(self._live_api if self._is_live() else None, expects_violation)
             return self.traffic
+
+    def _is_live(self) -> bool:
+        return bool(self.access and self._current and self._current[1].live)
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:

@@ -43,12 +43,14 @@ def network_permitted() -> Iterator[None]:
 
 
 @contextmanager
-def isolated(transport: Callable[[], object]) -> Iterator[None]:
+def isolated(transport: Callable[[], object], is_live: Callable[[], bool]) -> Iterator[None]:
     """In this block, every SDK client that would use the network is served by `transport()`."""
 
     def imported(name: str) -> None:
         if name == "httpx2":
             _reroute(patch, sys.modules[name], transport)
+        elif name == "anthropic":
+            _excuse_retry_waits(patch, is_live)
 
     with pytest.MonkeyPatch.context() as patch:
         for name in filter(_HIDDEN.fullmatch, list(os.environ)):
@@ -57,8 +59,8 @@ def isolated(transport: Callable[[], object]) -> Iterator[None]:
         patch.setenv("ANTHROPIC_BASE_URL", NOWHERE)
         patch.setenv("ANTHROPIC_CONFIG_DIR", os.devnull)
         _guard_sockets(patch)
-        if "httpx2" in sys.modules:
-            imported("httpx2")
+        for name in sys.modules.keys() & _SLOW_IMPORTS:
+            imported(name)
         watcher = _ImportWatcher(imported)
         sys.meta_path.insert(0, watcher)
         try:
@@ -96,7 +98,7 @@ def _reroute(patch: pytest.MonkeyPatch, httpx2: ModuleType, transport: Callable[
             chosen = choose(client, url)
             uses_network = isinstance(chosen, httpx2.HTTPTransport | httpx2.AsyncHTTPTransport)
             is_for_api = re.search(r"/v1/(messages|files|models)\b", url.path)
-            return transport() if uses_network and is_for_api else chosen
+            return transport() if uses_network and is_for_api and not _permitted.get() else chosen
 
         return choose_ours
 
@@ -105,6 +107,25 @@ def _reroute(patch: pytest.MonkeyPatch, httpx2: ModuleType, transport: Callable[
     # Each new client would otherwise spend 30 ms reading certificates that it never uses.
     core = importlib.import_module("httpcore2")
     patch.setattr(core, "default_ssl_context", functools.cache(core.default_ssl_context))
+
+
+def _excuse_retry_waits(patch: pytest.MonkeyPatch, is_live: Callable[[], bool]) -> None:
+    """Offline the SDK need not wait before a retry, and live its wait is not the learner's time."""
+    base = sys.modules["anthropic._base_client"]
+    sleep, sleep_async = base.SyncAPIClient._sleep_for_retry, base.AsyncAPIClient._sleep_for_retry
+
+    def wait(client: object, **details: object) -> None:
+        if is_live():
+            with off_the_clock():
+                sleep(client, **details)
+
+    async def wait_async(client: object, **details: object) -> None:
+        if is_live():
+            with off_the_clock():
+                await sleep_async(client, **details)
+
+    patch.setattr(base.SyncAPIClient, "_sleep_for_retry", wait)
+    patch.setattr(base.AsyncAPIClient, "_sleep_for_retry", wait_async)
 
 
 def _guard_sockets(patch: pytest.MonkeyPatch) -> None:

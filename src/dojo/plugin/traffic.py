@@ -14,10 +14,12 @@ from dojo.api.outages import outage, trouble
 from dojo.api.traces import conversations
 from dojo.course.tree import is_tree_frame
 from dojo.grading.results import LiveRecord, Mode, Result, Turn
+from dojo.kit.exchanges import Exchange
 from dojo.plugin.failures import NotRun, Refused, steady
 from dojo.sim import Simulator
 
 _REFUSALS = (400, 404, 413, 422)
+_NOT_SIMULATED = 501
 
 
 class Traffic:
@@ -38,7 +40,7 @@ class Traffic:
 
     def _noted(self, response: httpx2.Response) -> httpx2.Response:
         """The learner's line is noted now, because the exception may never reach the check."""
-        if response.status_code in _REFUSALS and not self._refused_at:
+        if response.status_code in (*_REFUSALS, _NOT_SIMULATED) and not self._refused_at:
             own = ((frame.f_code, line) for frame, line in traceback.walk_stack(None) if is_tree_frame(frame))
             self._refused_at = next(((code.co_filename, line, code.co_name) for code, line in own), None)
         return response
@@ -60,7 +62,7 @@ class Traffic:
 
     def overrule(self, raised: BaseException | None) -> BaseException | None:
         """What really ended the check. Learner code can swallow any exception, so the record decides."""
-        if explanation := None if self._expects_violation else self._violation():
+        if explanation := self._violation():
             return Refused(explanation, self._refused_at, raised)
         if reason := self._outage():
             return NotRun(reason)
@@ -68,16 +70,14 @@ class Traffic:
         return next((failure for failure in failures if isinstance(failure, CassetteMiss)), raised)
 
     def annotate(self, result: Result) -> Result:
-        traces = [
-            [Turn(role=role, text=steady(text)) for role, text in turns]
-            for turns in conversations(self.connection.exchanges)
-        ]
+        talks = conversations([*self.sim.log, *self._beyond_simulator()])
+        traces = [[Turn(role=role, text=steady(text)) for role, text in turns] for turns in talks]
         answered = [] if self.connection.simulated else self.connection.answered
         if not answered:
             return replace(result, traces=traces)
         live = None
         if self._live_api and self._live_api.access.is_real and result.outcome != "not_run":
-            live = LiveRecord(host=self._live_api.access.host, model=str(answered[0].reply.get("model")))
+            live = LiveRecord(host=self._live_api.access.host, model=str(answered[0].response.get("model")))
         return replace(result, traces=traces, mode=self._mode, live=live)
 
     def _outage(self) -> str | None:
@@ -85,10 +85,15 @@ class Traffic:
         return None if self._mode == "simulated" else outage(self.connection.exchanges)
 
     def _violation(self) -> str | None:
-        if self.sim.violations:
-            first = self.sim.violations[0]
-            return f"{first.explanation}\nThe API refuses such a request ({first.status}): {first.message}"
-        for exchange in [] if self._backend is self.sim else self.connection.exchanges:
-            if exchange.status in _REFUSALS and not trouble(exchange):
+        for violation in self.sim.violations:
+            if violation.status >= 500:
+                return f"{violation.explanation}\nThe simulator could not answer: {violation.message}"
+            if not self._expects_violation:
+                return f"{violation.explanation}\nThe API refuses this ({violation.status}): {violation.message}"
+        for exchange in self._beyond_simulator():
+            if exchange.status in _REFUSALS and not trouble(exchange) and not self._expects_violation:
                 return f"The API refused a request ({exchange.status}): {exchange.error}"
         return None
+
+    def _beyond_simulator(self) -> list[Exchange]:
+        return [] if self._backend is self.sim else self.connection.exchanges
