@@ -25,13 +25,27 @@ def wrong_figures(memo: Memo, results: Mapping[str, float], file: str) -> list[s
     return problems
 
 
+def parse_number(typed: str) -> Decimal | None:
+    """The value of `0.85`, `85%`, `17/20` or `1,700`."""
+    match = _match(typed)
+    return _numerator(match) / int(match["divisor"] or 1) if match else None
+
+
+def _match(typed: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(typed.replace("−", "-").replace("$", "").strip())
+
+
+def _numerator(match: re.Match[str]) -> Decimal:
+    return Decimal(match["number"].replace(",", "")).scaleb(-2 if match["percent"] else 0)
+
+
 def _fault(quoted: str, result: Decimal) -> str | None:
-    match = _NUMBER.fullmatch(quoted.replace("−", "-").replace("$", "").strip())
+    match = _match(quoted)
     if not match:
         return "is not one number. Write it like 0.85, 85% or 17/20, with no unit"
     if not result.is_finite():
         return f"cannot be compared, because your code gives {result}"
-    value = Decimal(match["number"].replace(",", "")).scaleb(-2 if match["percent"] else 0)
+    value = _numerator(match)
     # Room for the error of float arithmetic, and nothing more.
     slack = abs(result) / 10**9
     error = abs(value / int(match["divisor"] or 1) - result)

@@ -1,5 +1,7 @@
 """The rules of a gate, from its `gate.toml`."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
@@ -130,3 +132,14 @@ def gate_rules(course: Course, unit: Unit) -> Gate:
 def gate_checks(course: Course, unit: Unit) -> list[Check]:
     """The checks to run, found by reading the course. No learner code is touched."""
     return [check for check in map(course.check, gate_rules(course, unit).check_ids) if check]
+
+
+def choose_gate(course: Course, name: str | None, suits: Callable[[Unit], bool], command: str) -> Unit:
+    """The gate named, else the workspace's, else the only one that suits. `command` shows how to name one."""
+    if name:
+        return course.gate(Path(name).name)
+    suitable = [gate for gate in course.gates.values() if suits(gate)]
+    if course.chosen_gate or len(suitable) == 1:
+        return course.chosen_gate or suitable[0]
+    commands = [command.replace("{gate}", gate.id) for gate in suitable or course.gates.values()]
+    raise DojoError(f"Say which gate: {' or '.join(commands)}")

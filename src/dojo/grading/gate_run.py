@@ -8,6 +8,8 @@ from dojo.errors import DojoError
 from dojo.grading.attempt import Attempt
 from dojo.grading.gate import gate_checks, gate_rules
 from dojo.grading.live_record import LiveRecord, current_record
+from dojo.grading.quiz.bank import has_quiz, read_quiz
+from dojo.grading.quiz.marking import Mark, forms_used, mark_quiz
 from dojo.grading.results import Result
 from dojo.grading.reviews import Reviews, current_reviews, prepare_review_file, review_file
 from dojo.grading.runner import OnResult, run_checks
@@ -18,7 +20,11 @@ __all__ = ["Attempt", "GateRun", "gate_checks", "judge_gate", "prepare_review_fi
 
 @dataclass(frozen=True)
 class GateRun:
-    """`live` is the record that fits this code, whether or not it counts. `notes` say why a file did not count."""
+    """`live` is the record that fits this code, whether or not it counts.
+
+    `quiz` has the mark of each topic, by its check's id. `notes` say why a review or record did not count.
+    `live_results` are those of this run's live step, and have no part in the score.
+    """
 
     attempt: Attempt
     submission_hash: str
@@ -26,8 +32,13 @@ class GateRun:
     score: Score
     reviews: Reviews = field(default_factory=Reviews)
     live: LiveRecord | None = None
-    quiz_form: str | None = None
+    quiz: dict[str, Mark] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    live_results: list[Result] = field(default_factory=list)
+
+    @property
+    def quiz_form(self) -> str | None:
+        return forms_used(self.quiz)
 
 
 def take_gate(
@@ -57,6 +68,14 @@ def judge_gate(
         replace(gathered.get(check_id) or _not_run(attempt, check_id), safety_required=check_id in gate.safety)
         for check_id in gate.check_ids
     ]
+    # The quiz needs no learner code, so its marks come from this process, where none has run.
+    quiz = _quiz_marks(attempt, whole=cohort)
+    judged = [
+        replace(result, outcome=mark.outcome, message=mark.message, location=mark.location, crashed=False)
+        if (mark := quiz.get(result.id)) and (cohort or result.outcome != "not_run")
+        else result
+        for result in judged
+    ]
     notes = []
     reviewed, live = Reviews(), None
     try:
@@ -70,7 +89,14 @@ def judge_gate(
     live_passed = live is not None and (not cohort or live.code_hash in reviewed.accepted_live)
     score = score_gate(gate, {result.id for result in judged if result.passed}, reviewed.levels, live_passed)
     fingerprint = attempt.implementation.fingerprint()
-    return GateRun(attempt, fingerprint, judged, score, reviewed, live, None, [*notes, *reviewed.notes])
+    return GateRun(attempt, fingerprint, judged, score, reviewed, live, quiz, [*notes, *reviewed.notes])
+
+
+def _quiz_marks(attempt: Attempt, whole: bool) -> dict[str, Mark]:
+    if not has_quiz(attempt.unit):
+        return {}
+    quiz = read_quiz(attempt.course, attempt.unit)
+    return {quiz.check_id(topic): mark for topic, mark in mark_quiz(quiz, attempt.implementation, whole=whole).items()}
 
 
 def _not_run(attempt: Attempt, check_id: str) -> Result:

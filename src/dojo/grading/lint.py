@@ -12,8 +12,9 @@ from dojo.course.mistakes import mistakes_of
 from dojo.course.stubs import starter
 from dojo.errors import DojoError
 from dojo.files import read_text
-from dojo.grading.gate import marked_safety, read_gate
+from dojo.grading.gate import Gate, gate_checks, marked_safety, read_gate
 from dojo.grading.hints import hints_for
+from dojo.grading.quiz.bank import FORMS, has_quiz, read_quiz
 from dojo.language import LANGUAGES
 
 
@@ -107,3 +108,27 @@ def _gate(course: Course, unit: Unit) -> Iterator[str]:
             yield f"{where} does not list {check.id}."
     for check_id in sorted(set(gate.safety) ^ set(marked_safety(course, unit, gate))):
         yield f"{where} and the safety_required markers disagree on {check_id}."
+    asked = len(unit.memo.questions) if unit.memo else 0
+    for name, item in gate.items.items():
+        if item.reviewed and max(item.questions, default=1) > asked:
+            yield f"{where}: {name} is reviewed on a question that [memo] does not ask."
+    if gate.needs_live and not gate.missing and not any(check.live for check in gate_checks(course, unit)):
+        yield f"{where} has needs_live, but no check that is marked live."
+    if has_quiz(unit):
+        yield from _quiz(course, unit, gate)
+
+
+def _quiz(course: Course, unit: Unit, gate: Gate) -> Iterator[str]:
+    quiz = read_quiz(course, unit)
+    for topic in quiz.topics:
+        check = course.check(quiz.check_id(topic))
+        if check is None or check.targets != (quiz.answer_file,):
+            yield f"Quiz topic {topic} needs the check {quiz.check_id(topic)}, with the target {quiz.answer_file}."
+        for form, name in [(f, name) for f in FORMS for name in quiz.names(topic, f)]:
+            question = quiz.question(name, form, seed=0)
+            for lang in LANGUAGES:
+                texts = [question.text[lang], *(option[lang] for option in question.options)]
+                if not all(texts) or len(set(texts)) < len(texts):
+                    yield f"Question {name} of form {form} has an empty or repeated text in {lang}."
+            if quiz.lesson(name, form) not in course.modules and not gate.missing:
+                yield f"Question {name} of form {form} points to {quiz.lesson(name, form)}, which is no module."

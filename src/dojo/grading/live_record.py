@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from dojo.api.access import REAL_HOST
 from dojo.course.checks import Check
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
@@ -16,8 +17,6 @@ from dojo.files import read_json, write_json
 from dojo.grading.attempt import Attempt
 from dojo.grading.gate import gate_checks
 from dojo.language import say
-
-REAL_HOST = "api.anthropic.com"
 
 
 class LiveRecord(BaseModel, frozen=True):
@@ -31,7 +30,7 @@ class LiveRecord(BaseModel, frozen=True):
 
 
 def live_checks(attempt: Attempt) -> list[Check]:
-    return [check for check in gate_checks(attempt.course, attempt.unit) if getattr(check, "live", False)]
+    return [check for check in gate_checks(attempt.course, attempt.unit) if check.live]
 
 
 def save_record(attempt: Attempt, host: str, model: str, hashed: str) -> None:

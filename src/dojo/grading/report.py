@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from dojo import __version__
-from dojo.grading.results import Result
+from dojo.grading.results import Result, run_mode
 
 if TYPE_CHECKING:
     from dojo.grading.gate_run import GateRun
@@ -17,9 +17,10 @@ FORMAT = 1
 def module_report(results: Sequence[Result], submission_hash: str, seed: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
-        "mode": "simulated",
+        "mode": run_mode(results),
         **dict.fromkeys(["gate", "verdict", "score", "pending", "sections", "safety"]),
-        **dict.fromkeys(["items", "required", "missing", "track", "quiz_form", "reviews", "live", "notes"]),
+        **dict.fromkeys(["items", "required", "missing", "track", "quiz_form"]),
+        **dict.fromkeys(["reviews", "live", "live_checks", "notes"]),
         "course_version": __version__,
         "seed": seed,
         "submission_hash": submission_hash,
@@ -30,6 +31,7 @@ def module_report(results: Sequence[Result], submission_hash: str, seed: int) ->
 def gate_report(run: "GateRun") -> dict[str, Any]:
     score = run.score
     return module_report(run.results, run.submission_hash, run.attempt.seed) | {
+        "mode": run_mode([*run.results, *run.live_results]),
         "gate": run.attempt.unit.id,
         "verdict": score.verdict,
         "score": score.shown_percent,
@@ -50,6 +52,7 @@ def gate_report(run: "GateRun") -> dict[str, Any]:
         "quiz_form": run.quiz_form,
         "reviews": {name: asdict(decision) for name, decision in run.reviews.decisions.items()},
         "live": run.live and run.live.model_dump(mode="json") | {"counted": score.live_passed},
+        "live_checks": [asdict(result) for result in run.live_results],
         "notes": run.notes,
     }
 

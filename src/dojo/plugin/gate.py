@@ -1,16 +1,24 @@
 """`pytest gates --gate=NAME`. This process runs no check and no learner code; it owns the verdict."""
 
+import contextlib
+import datetime
 import os
+from pathlib import Path
 
 import pytest
 
+from dojo.api.access import live_access
 from dojo.console import tolerate_any_character
 from dojo.course.catalog import Course
 from dojo.errors import DojoError
 from dojo.files import write_json
-from dojo.grading.gate_run import Attempt, take_gate
+from dojo.grading.gate_run import Attempt, GateRun, take_gate
+from dojo.grading.history import Pass, delayed_check, record_pass
+from dojo.grading.live_pass import take_live_pass
+from dojo.grading.live_record import live_checks
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
+from dojo.grading.reviews import choose_review_file
 from dojo.grading.scorecard import scorecard
 from dojo.grading.stage_table import wrapped
 from dojo.plugin.options import chosen_implementation, report_path
@@ -22,6 +30,7 @@ _REFUSED = {
     "setupplan": "--setup-plan",
     "usepdb": "--pdb",
     "borrow": "--borrow",
+    "replay": "--replay",
 }
 _LETTERS = {"passed": ".", "failed": "F", "todo": "t", "not_run": "-"}
 
@@ -33,6 +42,12 @@ def run_gate(config: pytest.Config, course: Course) -> int:
         if getattr(option, name, False):
             raise DojoError(f"{flag} is for module runs. A gate gives a verdict only on checks that it ran.")
     attempt = Attempt(chosen_implementation(config, course, []), unit, option.seed, option.track)
+    folder = None if option.reviews is None else config.invocation_params.dir / Path(option.reviews).expanduser()
+    reviews = choose_review_file(attempt, folder)
+    if option.live and not live_checks(attempt):
+        raise DojoError(f"Gate {unit.id} has no live checks. Run it without --live.")
+    if option.live and option.plant:
+        raise DojoError("--plant is for offline runs. Leave out --live.")
 
     tolerate_any_character()
 
@@ -43,16 +58,40 @@ def run_gate(config: pytest.Config, course: Course) -> int:
             print(_LETTERS[result.outcome], end="", flush=True)
 
     try:
-        run = take_gate(attempt, _forwarded(config), _jobs(config), show)
+        # Entered first, so that a missing key is reported before the wait for the offline checks.
+        with live_access(option.max_usd) if option.live else contextlib.nullcontext() as access:
+            run = take_gate(attempt, _forwarded(config), _jobs(config), show, reviews)
+            run = take_live_pass(run, access, reviews, show) if access else run
     except KeyboardInterrupt:
         print("\nInterrupted, so there is no verdict.")
         return pytest.ExitCode.INTERRUPTED
     print("\n", *scorecard(run), sep="\n")
     if path := report_path(config):
         write_json(path, gate_report(run))
-    for warning in remember(attempt.implementation, run.results, unit.id):
-        print(warning)
+    for line in [*_remember_pass(run), *remember(attempt.implementation, run.results, unit.id)]:
+        print(line)
     return pytest.ExitCode.TESTS_FAILED if run.score.verdict == "failed" else pytest.ExitCode.OK
+
+
+def _remember_pass(run: GateRun) -> list[str]:
+    """Add a pass of the learner's own work to its history. Returns what to say about the delayed check."""
+    attempt, verdict = run.attempt, run.score.verdict
+    if verdict == "failed" or not attempt.is_own:
+        return []
+    new = Pass(
+        date=datetime.date.today(),
+        verdict=verdict,
+        track=attempt.track,
+        score=run.score.shown_percent,
+        quiz_form=run.quiz_form,
+        submission_hash=run.submission_hash,
+    )
+    try:
+        record_pass(attempt.course, attempt.unit, new)
+        check = delayed_check(attempt.course, attempt.unit)
+    except DojoError as error:
+        return [f"The pass was not added to your history: {error}"]
+    return ["", check.describe(attempt.course.lang)] if check and check.state != "done" else []
 
 
 def _forwarded(config: pytest.Config) -> list[str]:

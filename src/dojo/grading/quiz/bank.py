@@ -1,0 +1,115 @@
+"""A gate's questions: one file for each topic in `gates/<gate>/quiz/`, with the key kept in `solutions/`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from dojo.course.catalog import Course, Unit
+from dojo.errors import DojoError
+from dojo.files import read_toml
+from dojo.grading.quiz.calculations import CALCULATIONS
+from dojo.grading.quiz.question import LETTERS, Question
+from dojo.language import Text
+
+FORMS = ("A", "B", "C")
+
+
+class Written(BaseModel, extra="forbid", frozen=True):
+    """A question of the bank: a text with options, or the name of a calculation."""
+
+    text: Text | None = None
+    options: list[Text] = []
+    calculation: str | None = None
+    lesson: str | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        is_choice = self.text and 3 <= len(self.options) <= len(LETTERS) and not self.calculation
+        if not (is_choice or (self.calculation in CALCULATIONS and not self.text and not self.options)):
+            raise ValueError(f"give a text and 3 to 6 options, or a calculation out of {', '.join(CALCULATIONS)}")
+        return self
+
+
+class Topic(BaseModel, extra="forbid", frozen=True):
+    """`lesson` is the module that teaches it, unless a question names another."""
+
+    order: int
+    title: Text
+    lesson: str
+    A: list[Written] = Field(min_length=2)
+    B: list[Written] = Field(min_length=2)
+    C: list[Written] = Field(min_length=2)
+
+    @property
+    def forms(self) -> dict[str, list[Written]]:
+        return {"A": self.A, "B": self.B, "C": self.C}
+
+
+@dataclass(frozen=True)
+class Quiz:
+    course: Course
+    gate: Unit
+    topics: dict[str, Topic]
+
+    @property
+    def answer_file(self) -> str:
+        return f"submission/{self.gate.id}_quiz.txt"
+
+    @property
+    def key_file(self) -> Path:
+        return self.course.solutions / self.gate.id / "quiz_key.toml"
+
+    @cached_property
+    def _key(self) -> dict[str, Any]:
+        return read_toml(self.key_file)
+
+    def check_id(self, topic: str) -> str:
+        return f"gates/{self.gate.id}/test_quiz.py::test_{topic}"
+
+    def names(self, topic: str, form: str) -> list[str]:
+        """What the answer file calls the topic's questions: `flow.1`, `flow.2`."""
+        return [f"{topic}.{number}" for number in range(1, len(self.topics[topic].forms[form]) + 1)]
+
+    def lesson(self, name: str, form: str) -> str:
+        topic, _, number = name.rpartition(".")
+        return self.topics[topic].forms[form][int(number) - 1].lesson or self.topics[topic].lesson
+
+    def question(self, name: str, form: str, seed: int) -> Question:
+        """The seed draws a calculation's numbers, and the order of a choice's options."""
+        topic, _, number = name.rpartition(".")
+        written = self.topics[topic].forms[form][int(number) - 1]
+        rng = Random(f"{seed} {form} {name}")
+        if written.text is None:
+            return CALCULATIONS[str(written.calculation)](rng)
+        order = sorted(range(1, len(written.options) + 1), key=lambda _: rng.random())
+        right = self._key.get(topic, {}).get(f"{form}{number}")
+        if right not in order:
+            raise DojoError(f"{self.key_file} needs the number of the right option, as {form}{number} in [{topic}].")
+        return Question(written.text, LETTERS[order.index(right)], tuple(written.options[n - 1] for n in order))
+
+
+def has_quiz(gate: Unit) -> bool:
+    return any(gate.folder.glob("quiz/*.toml"))
+
+
+def read_quiz(course: Course, gate: Unit) -> Quiz:
+    if not has_quiz(gate):
+        raise DojoError(f"Gate {gate.id} has no quiz.")
+    topics = {path.stem: _read_topic(path) for path in sorted(gate.folder.glob("quiz/*.toml"))}
+    return Quiz(course, gate, dict(sorted(topics.items(), key=lambda topic: topic[1].order)))
+
+
+def _read_topic(path: Path) -> Topic:
+    try:
+        return Topic.model_validate(read_toml(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise DojoError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+
+
+def next_form(form: str | None) -> str:
+    return FORMS[(FORMS.index(form) + 1) % len(FORMS)] if form else FORMS[0]

@@ -1,0 +1,42 @@
+"""A question as it is put to one learner, and what counts as its answer."""
+
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+from dojo.course.figures import parse_number
+from dojo.language import Language, Text, say
+
+LETTERS = "abcdef"
+
+
+@dataclass(frozen=True)
+class Question:
+    """`answer` is the letter of one of the `options`, or with no options a number, right to within `tolerance`."""
+
+    text: Text
+    answer: str
+    options: tuple[Text, ...] = ()
+    tolerance: str = "0"
+
+    def read(self, typed: str) -> str | Decimal | None:
+        """What was meant by `B`, `(b)` or `1,700`. None if it cannot be an answer to this question."""
+        text = unicodedata.normalize("NFKC", typed).lower().strip().strip("\"'“”‘’`")
+        if not self.options:
+            return parse_number(text)
+        letter = text.strip("()[].。 ")
+        return letter if letter in list(LETTERS[: len(self.options)]) else None
+
+    def is_right(self, typed: str) -> bool:
+        given = self.read(typed)
+        if isinstance(given, Decimal):
+            return abs(given - Decimal(self.answer)) <= Decimal(self.tolerance)
+        return given == self.answer
+
+    def how_to_answer(self, lang: Language) -> str:
+        if self.options:
+            return say(lang, "Give one letter, from a to {last}.", last=LETTERS[len(self.options) - 1])
+        return say(lang, "Give one number, such as 0.25 or 1200, with no unit.")
+
+    def lines(self, lang: Language) -> list[str]:
+        return [self.text[lang], *(f"{LETTERS[n]}) {option[lang]}" for n, option in enumerate(self.options))]
