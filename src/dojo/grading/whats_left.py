@@ -53,7 +53,8 @@ def _where_to_go(run: GateRun, result: Result) -> str:
     attempt = run.attempt
     if mark := run.quiz.get(result.id):
         return lesson_file(attempt.course, mark.lessons[0]) if mark.lessons else f"dojo quiz {attempt.unit.id}"
-    return lesson_file(attempt.course, teaching_unit(attempt.course, result.id, attempt.track) or attempt.unit.id)
+    lesson = lesson_file(attempt.course, teaching_unit(attempt.course, result.id, attempt.track) or attempt.unit.id)
+    return lesson if (attempt.course.root / lesson).exists() else result.location or ""
 
 
 def _review_rows(run: GateRun) -> list[list[str]]:
