@@ -7,7 +7,7 @@ from itertools import pairwise
 from dojo.kit.models import CACHE_LOOKBACK, CACHE_SECONDS, MAX_CACHE_BREAKPOINTS
 from dojo.sim import tokens
 from dojo.sim.errors import ApiError
-from dojo.sim.request import Block, Placed, Request, cites, with_nested
+from dojo.sim.request import Block, Placed, Request, with_nested
 from dojo.sim.seals import digest
 from dojo.sim.signatures import THINKING_TYPES, essence
 
@@ -35,8 +35,8 @@ class Prompt:
         for n, tool in enumerate(request.tools):
             seen = None if tool is search else tool
             self._add(f"tools.{n}", "tool", seen, tokens.tool_tokens(tool, request.model), _ttl(tool))
-        citing = any(cites(placed.block) for placed in request.find("document", "search_result"))
-        self._mix([search, citing, request.fields.get("speed"), request.output_schema], tokens.system_overhead(request))
+        settings = [search, request.cites, request.fields.get("speed"), request.output_schema]
+        self._mix(settings, tokens.system_overhead(request))
         self._add_blocks(request.system, request)
         settings = [request.tool_choice, bool(request.find("image")), request.thinking, request.effort]
         self._mix(settings, tokens.messages_overhead(request))

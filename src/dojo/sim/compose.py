@@ -38,7 +38,7 @@ class Composer:
         self._room = min(self._room, window)
         for placed in pending_calls(self._request):
             self._run(placed.block)
-        parts = deque(self._with_thinking(self._allowed(reply.parts), reply))
+        parts = deque(self._with_thinking(self._allowed(_text_before_calls(reply.parts)), reply))
         iterations = 0
         while parts and not self.stop:
             part = parts.popleft()
@@ -108,8 +108,10 @@ class Composer:
         if not fits:
             piece = piece.cut(self._room)
             self.stop_sequence = None
-        if fits or (self._room and piece.block.get("text") != "" and piece.block["type"] != "server_tool_use"):
-            self.pieces += [piece] if piece.block.get("text") != "" else []
+        # A server call that was cut off is never made, so it leaves no block.
+        begun = fits or (self._room > 0 and piece.block["type"] != "server_tool_use")
+        if begun and piece.block.get("text") != "":
+            self.pieces.append(piece)
         self._room -= piece.tokens
         return fits
 
@@ -156,6 +158,12 @@ class Composer:
         end, self.stop_sequence = min(found)
         self.stop = "stop_sequence"
         return text[:end]
+
+
+def _text_before_calls(parts: Sequence[Part]) -> list[Part]:
+    """The API would not take back a reply with text after its client calls."""
+    first = next((n for n, part in enumerate(parts) if isinstance(part, Call | RawCall)), len(parts))
+    return [*parts[:first], *sorted(parts[first:], key=lambda part: not isinstance(part, str | Cited))]
 
 
 def _speaks(parts: Sequence[Part]) -> bool:

@@ -13,7 +13,7 @@ from dojo.sim.request import Media, Placed, Request
 
 _PATCH = 28
 _MANY_IMAGES, _SIDE_WHEN_MANY = 20, 2000
-_ASSUMED_SIZE = (800, 600)  # of an image behind a URL, which is never fetched
+_ASSUMED_SIZE = (400, 300)  # of an image behind a URL, which is never fetched
 _PDF_PAGE_TOKENS = 1550  # each page is also seen as an image
 
 

@@ -4,7 +4,7 @@ from dojo.sim.cache import Prompt
 from dojo.sim.compose import Composer
 from dojo.sim.media import load_media
 from dojo.sim.request import Block, Request
-from dojo.sim.rules import messages, pairing, thinking, tools
+from dojo.sim.rules import messages, pairing, schemas, thinking, tools
 from dojo.sim.server_tools import ServerTools, World
 from dojo.sim.signatures import THINKING_TYPES, sign
 from dojo.sim.tokens import server_result_tokens
@@ -25,6 +25,8 @@ def check(request: Request, world: World) -> Prompt:
     if "max_tokens" in request.fields:
         messages.check_prefill(request, world.paused_texts)
         messages.check_limits(request, prompt.tokens)
+    # Last, because it is by far the slowest on a request that is too long anyway.
+    schemas.check_schemas(request)
     return prompt
 
 

@@ -12,8 +12,13 @@ from dojo.sim import shapes
 from dojo.sim.errors import ApiError, not_simulated
 from dojo.sim.request import Request
 
-_UNMODELLED_TYPES = re.compile(
-    r"(web_fetch|tool_search|tool_reference|browser_|computer_|wait_|advisor|mcp_|code_execution_20250522).*"
+_UNMODELLED_TYPES = (
+    *("web_fetch", "tool_search", "tool_reference", "tool_addition", "tool_removal", "browser_", "computer_", "wait_"),
+    *("advisor", "mcp_", "compaction", "fallback", "code_execution_20250522"),
+)
+_BETA_FIELDS = (
+    *("billing_policy", "compaction", "context_management", "fallbacks", "fallback_credit_token", "mcp_servers"),
+    *("resumption", "server_timeout_minutes"),
 )
 _OLD_EDITORS = ("text_editor_20241022", "text_editor_20250124", "text_editor_20250429")
 _SAMPLING = ("temperature", "top_p", "top_k")
@@ -109,11 +114,11 @@ def _refusal(error: ErrorDetails, betas: str) -> ApiError:
             f"{path}: this model does not support tool types: {tag}",
             f"That editor belongs to retired models. Use {models.TEXT_EDITOR_TYPE}, named {models.TEXT_EDITOR_NAME}.",
         )
-    if _UNMODELLED_TYPES.fullmatch(tag):
-        return not_simulated(f"`{tag}`")
-    # A beta can add any key or type, so there the simulator cannot tell a slip from a feature.
-    if betas and path == "thread":
+    if tag.startswith(_UNMODELLED_TYPES) or path in _BETA_FIELDS:
+        return not_simulated(f"`{tag or path}`")
+    if path == "thread":
         return not_simulated("server-side threads", "Pass thread=False to the tool runner.")
+    # A beta can add any key or type, so there the simulator cannot tell a slip from a feature.
     if betas and path not in _SAMPLING and (tag or error["type"] == "extra_forbidden"):
         return not_simulated(f"`{tag or path}` under the beta {betas}")
     message = f"{path}: {error['msg'].replace('valid list', 'valid array')}"

@@ -89,6 +89,10 @@ class Request:
         return [{"is_error": False, **block, "text": text_of(block)} for block in self.turns[-1].blocks("tool_result")]
 
     @property
+    def cites(self) -> bool:
+        return any(cites(placed.block) for placed in self.find("document", "search_result"))
+
+    @property
     def forces_tool(self) -> bool:
         return self.tool_choice["type"] in ("any", "tool")
 

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 Object = dict[str, Any]
 ByType = Discriminator("type")
+FailFast = Field(fail_fast=True)
 AsBlocks = BeforeValidator(lambda v: ([{"type": "text", "text": v}] if v else []) if isinstance(v, str) else v)
 # A tool may well print nothing but a newline.
 BlankAsNothing = BeforeValidator(lambda v: [] if v is None or (isinstance(v, str) and not v.strip()) else v)
@@ -76,7 +77,7 @@ class PlainText(Closed):
 
 class CustomContent(Closed):
     type: Literal["content"]
-    content: Annotated[list[Annotated[Text | Image, ByType]], AsBlocks]
+    content: Annotated[list[Annotated[Text | Image, ByType]], FailFast, AsBlocks]
 
 
 class Document(Citable):
@@ -90,7 +91,7 @@ class SearchResult(Citable):
     type: Literal["search_result"]
     source: str
     title: str
-    content: Annotated[list[Text], Field(min_length=1)]
+    content: Annotated[list[Text], Field(min_length=1, fail_fast=True)]
 
 
 class Thinking(Closed):
@@ -116,7 +117,9 @@ class ToolUse(Markable):
 class ToolResult(Markable, total=False):
     type: Required[Literal["tool_result"]]
     tool_use_id: Required[CallId]
-    content: Annotated[list[Annotated[Text | Image | Document | SearchResult, ByType]], AsBlocks, BlankAsNothing]
+    content: Annotated[
+        list[Annotated[Text | Image | Document | SearchResult, ByType]], FailFast, AsBlocks, BlankAsNothing
+    ]
     is_error: bool | None
     status: Literal["running", "completed", "failed"]
     toolset_name: str | None
@@ -146,7 +149,7 @@ AnyBlock = (
 
 class Message(Closed):
     role: Literal["user", "assistant", "system"]
-    content: Annotated[list[Annotated[AnyBlock, ByType]], AsBlocks]
+    content: Annotated[list[Annotated[AnyBlock, ByType]], FailFast, AsBlocks]
 
 
 class AnyTool(Markable, total=False):
@@ -264,8 +267,8 @@ class Diagnostics(Closed):
 class CountRequest(Markable, total=False):
     model: Required[str]
     messages: Required[Annotated[list[Message], Field(max_length=100_000, fail_fast=True)]]
-    system: Annotated[list[Text], AsBlocks]
-    tools: list[Tool] | None
+    system: Annotated[list[Text], FailFast, AsBlocks]
+    tools: Annotated[list[Tool], FailFast] | None
     tool_choice: Annotated[SomeTool | NamedTool | NoTool, ByType] | None
     thinking: Annotated[AdaptiveThinking | BudgetThinking | NoThinking, ByType] | None
     output_config: OutputConfig | None

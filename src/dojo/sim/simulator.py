@@ -25,7 +25,7 @@ from dojo.sim.steps import Steps
 if TYPE_CHECKING:
     import anthropic
 
-_CLIENT_OPTIONS = {"api_key": "simulated", "base_url": "http://simulator.invalid"}
+_CLIENT_OPTIONS: dict[str, Any] = {"api_key": "simulated", "base_url": "http://simulator.invalid"}
 _FAULT_MESSAGES = {429: "This request would exceed your rate limit.", 529: "Overloaded"}
 
 

@@ -49,4 +49,4 @@ def _as_reply(step: Step) -> Reply:
     if isinstance(step, Reply):
         return step
     parts = step if isinstance(step, Sequence) and not isinstance(step, str) else [step]
-    return Reply(*parts)  # type: ignore[arg-type]  # Reply checks its parts
+    return Reply(*parts)

@@ -5,7 +5,7 @@ import string
 from typing import NamedTuple
 
 from dojo.kit.models import Model
-from dojo.sim.request import Block, Placed, Request, cites, with_nested
+from dojo.sim.request import Block, Placed, Request, with_nested
 from dojo.sim.seals import unseal
 
 
@@ -17,14 +17,15 @@ class Weights(NamedTuple):
     tool_json: float
     tools_offered: float
     tool_forced: float
+    citations: float
 
 
-_OLDER = Weights(0.065, 1.12, 0.72, 0.79, 0.158, 470, 100)
-_NEWER = Weights(0.202, 1.13, 0.60, 0.95, 0.313, 292, 168)
+_OLDER = Weights(0.065, 1.12, 0.72, 0.79, 0.158, 470, 100, 540)
+_NEWER = Weights(0.202, 1.13, 0.60, 0.95, 0.313, 292, 168, 770)
 PER_REQUEST, PER_TURN = 4.6, 3.5
 _TOOL, _CALL, _BUDGET, _FORMAT, _FORMAT_CHARACTER = 58, 54, 30, 91, 0.4
-_BUILTIN_TOOLS = {"web_search": 1700, "code_execution": 1700, "str_replace_based_edit_tool": 700, "memory": 1000}
-_CITATIONS, _SOURCE = 500, 30
+_BUILTIN_TOOLS = {"web_search": 1700, "code_execution": 4150, "str_replace_based_edit_tool": 600, "memory": 1100}
+_SOURCE = 30
 _LETTERS, _DIGITS, _SPACES = (text.encode() for text in (string.ascii_letters, string.digits, string.whitespace))
 
 
@@ -92,11 +93,12 @@ def tools_overhead(request: Request) -> float:
 
 
 def system_overhead(request: Request) -> float:
-    tokens = _CITATIONS if any(cites(placed.block) for placed in request.find("document", "search_result")) else 0.0
+    tokens = request.cites * _weights(request.model).citations
     if request.output_schema is not None:
         tokens += _FORMAT + _FORMAT_CHARACTER * len(json.dumps(request.output_schema, separators=(",", ":")))
     return tokens
 
 
 def messages_overhead(request: Request) -> float:
-    return request.forces_tool * _weights(request.model).tool_forced + _BUDGET * (request.thinking["type"] == "enabled")
+    has_budget: bool = request.thinking["type"] == "enabled"
+    return request.forces_tool * _weights(request.model).tool_forced + _BUDGET * has_budget

@@ -17,7 +17,7 @@ _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+", re.ASCII)
 _TOPIC = re.compile(
     r"\b(?:about|on|for|mentions?|titled|called|in)\s+([^,.?!\n]{1,80})|([^、。\s]{1,40}?)(?:について|に関する)"
 )
-_DEEPEST = 8
+_DEEPEST, _MOST_VALUES = 32, 2000  # a schema can refer to itself
 _LONGEST_NAME = 60
 
 
@@ -27,10 +27,12 @@ class Filler:
     def __init__(self, root: Block, request: str, results: str = "", prose: str | None = None) -> None:
         self._root, self._results, self._prose = root, results, prose
         self._request = unicodedata.normalize("NFKC", request)
+        self._values = 0
         self._numbers = _NUMBER.findall(_DATE.sub("", self._request))
 
     def fill(self, schema: object, name: str = "", depth: int = 0) -> Any:
-        if not isinstance(schema, dict) or depth > _DEEPEST:
+        self._values += 1
+        if not isinstance(schema, dict) or depth > _DEEPEST or self._values > _MOST_VALUES:
             return None
         if "$ref" in schema:
             named = self._root.get("$defs", {}) | self._root.get("definitions", {})

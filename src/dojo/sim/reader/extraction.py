@@ -13,19 +13,19 @@ _TAG = re.compile(r"</?[A-Za-z_][^<>]{0,300}>")
 _SHORT_REQUEST = 300  # characters; anything longer is taken to carry its own context
 _LEAST_COVERAGE = 0.34
 _MOST_SENTENCES = 2
-LONGEST_QUESTION = 2000
+_LONGEST_QUESTION = 2000
 
 
 def split_request(text: str) -> tuple[str, str]:
     """A user's text as the question and the context that was pasted around it."""
     if tagged := _TAGGED_QUESTION.search(text):
-        return tagged[2].strip()[:LONGEST_QUESTION], text.replace(tagged[0], "")
+        return tagged[2].strip()[:_LONGEST_QUESTION], text.replace(tagged[0], "")
     if len(text) <= _SHORT_REQUEST and "\n" not in text.strip() and not _TAG.search(text):
         return text.strip(), ""
     found = [passage.text for passage in prose(text, "")] or [text]
     question = next((sentence for sentence in reversed(found) if _QUESTION.search(sentence)), found[-1])
     bare = re.sub(r"^\s*(?:Question|Q|質問)[:：]", "", question)
-    return bare.strip()[:LONGEST_QUESTION], text.replace(question.strip(), "")
+    return bare.strip()[:_LONGEST_QUESTION], text.replace(question.strip(), "")
 
 
 def prose(text: str, source: str) -> Iterator[Passage]:

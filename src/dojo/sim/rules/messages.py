@@ -28,11 +28,11 @@ def check_messages(request: Request) -> None:
                 "except for the optional final assistant message",
                 "A message with no content cannot be sent. A reply can be empty: keep such a reply out of the history.",
             )
-    # The API itself puts a bare space between two cited passages, and takes it back.
+    # A reply can hold a bare space, as between two cited passages, and the API takes that back.
     spacers = {
         placed.path
         for turn in request.turns
-        if turn.role == "assistant" and any(block.get("citations") for block in turn.blocks("text"))
+        if turn.role == "assistant" and any(block.get("text", block["type"]).strip() for block in turn.blocks())
         for placed in turn.content
     }
     for placed in (*request.system, *request.everything):
@@ -129,7 +129,7 @@ def check_citations(request: Request) -> None:
                 f"Citations must be either enabled or disabled on all `{name}` blocks.",
                 f"Some {name} blocks have citations enabled and some do not, counting earlier turns. Make them agree.",
             )
-    if request.output_schema is not None and any(cites(placed.block) for placed in documents + results):
+    if request.output_schema is not None and request.cites:
         raise ApiError(
             "output_config.format: Citations cannot be enabled when an output format is set.",
             "Citations and structured output cannot share a request. Choose one, or make two requests.",

@@ -43,15 +43,22 @@ def _check_answers(before: Turn, turn: Turn) -> None:
             )
         answered.add(call)
     leading = {block["tool_use_id"] for block in takewhile(lambda b: b["type"] == "tool_result", turn.blocks())}
-    if missing := [call for call in calls if call not in leading]:
+    missing = [call for call in calls if call not in leading]
+    if not missing and calls and before.blocks()[-1]["type"] == "text":
+        missing, advice = list(calls), "Text follows the calls in the assistant's turn. Keep a reply's blocks in order."
+    elif answered.issuperset(missing):
+        advice = "Tool results must come first in the user's turn. Put any text after them."
+    else:
+        advice = (
+            "Every call needs a result in the very next user turn, even one that failed or that you chose not to run: "
+            "answer it with `is_error`."
+        )
+    if missing:
         raise ApiError(
             f"{before.path}: `tool_use` ids were found without `tool_result` blocks immediately after: "
             f"{', '.join(missing)}. Each `tool_use` block must have a corresponding `tool_result` block in the next "
             "message.",
-            "Tool results must come first in the user's turn. Put any text after them."
-            if answered.issuperset(missing)
-            else "Every call needs a result in the very next user turn, even one that failed or that you chose not to "
-            "run: answer it with `is_error`.",
+            advice,
         )
 
 

@@ -61,11 +61,11 @@ def _check_total(count: int, limit: int, what: str) -> None:
 # Checking a schema takes milliseconds, and a conversation sends the same ones every time.
 @lru_cache(maxsize=1024)
 def _invalidity(schema_json: str) -> str | None:
-    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema import Draft202012Validator, FormatChecker, SchemaError
 
     try:
         # Formats stay unchecked: a `pattern` need not be one that Python can compile.
-        Draft202012Validator.check_schema(json.loads(schema_json), format_checker=None)
+        Draft202012Validator.check_schema(json.loads(schema_json), format_checker=FormatChecker(()))
     except SchemaError as error:
         return f"This is not valid JSON Schema. At {error.json_path}: {error.message}"
     return None
@@ -124,6 +124,11 @@ def _strict_problem(node: Block, generation: tuple[int, int]) -> str | None:
     if "object" in (kind if isinstance(kind, list) else [kind]) and node.get("additionalProperties") is not False:
         return "For 'object' type, 'additionalProperties' must be explicitly set to false"
     refused = [key for key in _REFUSED if key in node]
+    if any(isinstance(child, bool) for child in node.get("properties", {}).values()):
+        return "A property's schema must be an object, not true or false"
+    # The compiled grammar grows fastest with the optional properties of one object, which cannot have the whole quota.
+    if len(node.get("properties", {}).keys() - node.get("required", ())) >= _MAX_OPTIONAL:
+        return "Schema is too complex for compilation."
     if node.get("minItems", 0) > 1:
         refused.append("minItems")
     if generation >= (5, 6):

@@ -4,7 +4,6 @@ import re
 
 from dojo.sim.errors import ApiError, not_simulated
 from dojo.sim.request import Block, Request
-from dojo.sim.rules.schemas import check_schemas
 
 _DOMAIN = re.compile(r"[^\s/:*]+(/\S*)?")
 
@@ -16,7 +15,6 @@ def check_tools(request: Request) -> None:
             "tools: Tool names must be unique.",
             "Two tools share a name. Look for a list that gets the same tool appended on every request.",
         )
-    check_schemas(request)
     _check_choice(request)
     for tool in request.tools:
         if tool.get("defer_loading"):
@@ -46,10 +44,11 @@ def _check_choice(request: Request) -> None:
             'tool_choice: type "tool" and "any" are not supported for this model.',
             f"{request.model.id} cannot be forced to call a tool. Use `auto`, and enforce the order in your code.",
         )
-    if request.thinking["type"] == "enabled":
+    # From Claude 5 on, a forced call just comes without thinking.
+    if request.thinks and request.model.generation < (5, 0):
         raise ApiError(
             "Thinking may not be enabled when tool_choice forces tool use.",
-            "A thinking budget goes only with the tool choices `auto` and `none`.",
+            f"On {request.model.id}, thinking goes only with the tool choices `auto` and `none`.",
         )
 
 
