@@ -1,9 +1,11 @@
+import datetime
 import subprocess
 import sys
 
 import pytest
 
 from dojo.errors import DojoError
+from dojo.grading.history import Pass, record_pass
 
 
 def row(work, unit):
@@ -35,6 +37,15 @@ def test_borrowed_files_are_listed_until_they_are_written(work):
     assert "exercises/app/base.py" in work.dojo("status") and "*" not in work.dojo("status")
     work.answer("base", "2 * x")
     assert "exercises/app/base.py" not in work.dojo("status")
+
+
+@pytest.mark.parametrize(("days_ago", "due"), [(6, False), (7, True), (20, True)])
+def test_a_pass_is_shown_and_then_its_delayed_check(work, days_ago, due):
+    date = datetime.date.today() - datetime.timedelta(days=days_ago)
+    earned = Pass(date=date, verdict="provisional", track="basic", score=91.5, quiz_form="A", submission_hash="")
+    record_pass(work.course, work.course.gate("g"), earned)
+    assert row(work, "g ") == f"g Gate provisional 91.5% on {date}"
+    assert ("dojo quiz g --delayed" in work.dojo("status")) == due
 
 
 def test_the_index_of_checks_follows_the_course(work):
@@ -81,4 +92,4 @@ def test_quick_commands_load_nothing_heavy(work, command):
     program = [sys.executable, "-X", "importtime", "-c", "from dojo.cli.main import main; main()", command]
     done = subprocess.run(program, cwd=work.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "typer" in loaded and not loaded & {"pytest", "numpy", "anthropic", "jinja2", "rich"}
+    assert "typer" in loaded and not loaded & {"pytest", "pydantic", "numpy", "anthropic", "jinja2", "rich"}

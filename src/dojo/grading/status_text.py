@@ -46,14 +46,21 @@ def _is_stale(gate: GateStanding) -> bool:
 
 
 def gate_state(gate: GateStanding, lang: Language) -> str:
+    """The last run, and an earlier pass that it does not show."""
+    states = [_last_run(gate, lang)] if gate.verdict or gate.started else []
+    if (earned := gate.last_pass) and not (gate.verdict and gate.verdict.report["verdict"] == earned.verdict):
+        verdict = say(lang, earned.verdict)
+        states.append(say(lang, "{verdict} {score}% on {date}", verdict=verdict, score=earned.score, date=earned.date))
+    return "; ".join(states) or say(lang, "not taken")
+
+
+def _last_run(gate: GateStanding, lang: Language) -> str:
     if gate.verdict:
         report = gate.verdict.report
         state = f"{say(lang, report['verdict'])}  {report['score']}%" + "*" * _is_stale(gate)
         pending = ", ".join(say(lang, step) for step in report["pending"])
         return f"{state}  ({say(lang, 'Pending')}: {pending})" if report["verdict"] == "provisional" else state
-    if gate.started:
-        return say(lang, "{fraction} of its own checks passed", fraction=_fraction(gate.tally()))
-    return say(lang, "not taken")
+    return say(lang, "{fraction} of its own checks passed", fraction=_fraction(gate.tally()))
 
 
 def borrowed_note(gate: GateStanding, lang: Language) -> str:
@@ -61,7 +68,7 @@ def borrowed_note(gate: GateStanding, lang: Language) -> str:
 
 
 def due_notes(standing: Standing) -> list[str]:
-    return []
+    return [g.delayed.describe(standing.course.lang) for g in standing.gates if g.delayed and g.delayed.is_due]
 
 
 def next_command(standing: Standing) -> str:
@@ -71,7 +78,7 @@ def next_command(standing: Standing) -> str:
     if standing.last_unit in unfinished:
         return _next(course, f"pytest exercises/{standing.last_unit}")
     for gate in standing.gates:
-        cleared = gate.verdict and gate.verdict.report["verdict"] != "failed" and not _is_stale(gate)
+        cleared = gate.last_pass or (gate.verdict and gate.verdict.report["verdict"] != "failed")
         if not cleared and not set(gate.unit.modules) & set(unfinished):
             return _next(course, f"pytest gates --gate={gate.unit.id}")
     return _next(course, f"pytest exercises/{unfinished[0]}") if unfinished else say(course.lang, "All done.")

@@ -1,5 +1,6 @@
 """The last scorecard of each gate, kept for `dojo status` and `dojo report`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,12 @@ def record_gate(run: "GateRun") -> None:
         report = gate_report(run)
         checks = [{key: check[key] for key in _KEPT_OF_A_CHECK} for check in report["checks"]]
         write_json(_path(course, unit), report | {"checks": checks, "files": stamp})
+
+
+def forget_verdict(course: Course, gate: Unit) -> None:
+    """For a new run of the gate, which outdates it."""
+    with suppress(OSError):
+        _path(course, gate).unlink()
 
 
 def last_verdict(course: Course, gate: Unit, sources: Sources) -> LastVerdict | None:

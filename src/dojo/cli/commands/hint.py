@@ -1,19 +1,22 @@
 """`dojo hint`."""
 
-from typing import Annotated
-
 import typer
 
+from dojo.cli.quick import add_quick_command
 
-def hint(
-    module: Annotated[str | None, typer.Argument(help="A module or gate. By default, the one last run.")] = None,
-) -> None:
-    """Show one more hint for the step that is failing."""
+
+def hint(context: typer.Context) -> None:
+    """Show one more hint for the step that is failing.
+
+    MODULE is a module or gate. By default, the one last run.
+    """
     from dojo.course.catalog import find_course
     from dojo.grading.hints import next_hint
 
-    print(*next_hint(find_course(), module), sep="\n")
+    if len(context.args) > 1:
+        context.fail("Name one module or gate.")
+    print(*next_hint(find_course(), next(iter(context.args), None)), sep="\n")
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(hint)
+    add_quick_command(app, hint, "[MODULE]")

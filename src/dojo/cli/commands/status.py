@@ -1,12 +1,12 @@
 """`dojo status`."""
 
-from typing import Annotated
-
 import typer
+
+from dojo.cli.quick import add_quick_command
 
 
 def status(
-    everything: Annotated[bool, typer.Option("--all", help="Not only the chosen gate and its modules.")] = False,
+    everything: bool = typer.Option(False, "--all", help="Not only the chosen gate and its modules."),
 ) -> None:
     """Show your progress, and what is next."""
     from dojo.course.catalog import find_course
@@ -17,4 +17,4 @@ def status(
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(status)
+    add_quick_command(app, status)
