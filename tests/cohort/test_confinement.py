@@ -82,7 +82,8 @@ def probes(room, tmp_path):
 
 
 def reached(room, probes, *arguments):
-    room.hand_in("prober", base=PROBER.format(probes=probes | ORDINARY | {"key": "os.environ['ANTHROPIC_API_KEY']"}))
+    key = {"key": "{True: 1}[b'invented' in open('/proc/self/environ', 'rb').read()]"}
+    room.hand_in("prober", base=PROBER.format(probes=probes | ORDINARY | key))
     done = room.grade(*arguments, HOME=str(room.root.parent / "home"), ANTHROPIC_API_KEY="invented")
     assert room.verdicts()["other"] == "passed", done.stderr
     return json.loads(room.report("prober")["checks"][0]["message"].splitlines()[0].removeprefix("ValueError: "))

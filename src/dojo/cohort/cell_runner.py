@@ -16,7 +16,6 @@ from dojo.course.catalog import Course
 from dojo.course.checks import Check
 from dojo.errors import DojoError
 from dojo.grading.results import Result
-from dojo.grading.runner import Job
 from dojo.grading.warm import WarmRunner
 from dojo.grading.workers import Worker
 
@@ -41,13 +40,13 @@ class CellRunner(WarmRunner):
     def __init__(
         self, course: Course, checks: Sequence[Check], terms: Terms, readable: list[str] | None, halt: threading.Event
     ) -> None:
-        self._options = [f"--seed={terms.seed}", f"--track={terms.track}"]
-        super().__init__(course, checks, self._options)
-        self._checks = checks
+        # Every scratch copy is made at this one path, so that the fork server can collect the checks once for all.
+        self._scratch = Path(tempfile.mkdtemp(dir=course.root.parent))
+        self._cell = Cell(str(self._scratch), terms.memory * MEGABYTE, readable)
+        options = [f"--seed={terms.seed}", f"--track={terms.track}", f"--impl={self._scratch}"]
+        super().__init__(course, checks, options, cell=asdict(self._cell))
         self._terms = terms
         self._halt = halt
-        self._cell = Cell("", terms.memory * MEGABYTE, readable)
-        self._scratch = contextlib.ExitStack()
         self._answers = course.solutions
         self._deadline = self._next_inspection = 0.0
         self._proven = False
@@ -82,28 +81,30 @@ class CellRunner(WarmRunner):
             )
 
         try:
-            self.run(self._checks, [*self._options, "--impl=."], keep)
+            self.run_afresh(keep)
         except _OutOfTime:
             return [replace(r, message=r.message or self._too_slow) if not r.passed else r for r in results.values()]
         return list(results.values())
 
     def _plain(self, text: str | None) -> str | None:
         """With paths as the learner knows them."""
-        return text and text.replace(str(Path(self._cell.scratch, "exercises")), "exercises")
+        return text and text.replace(str(self._scratch / "exercises"), "exercises")
 
     def prepare(self, check_ids: Iterable[str], options: Sequence[str]) -> Worker:
         """Every process has a new copy, so that a check which filled the last one does not fail the next."""
-        folder = tempfile.TemporaryDirectory(dir=self._course.root.parent, ignore_cleanup_errors=True)
-        self._cell = replace(self._cell, scratch=self._scratch.enter_context(folder))
-        shutil.copytree(self._answers, Path(folder.name, "exercises"), copy_function=shutil.copyfile)
+        self._clear_scratch()
+        shutil.copytree(self._answers, self._scratch / "exercises", copy_function=shutil.copyfile)
         child = super().prepare(check_ids, options)
         # From here, so that warming up is not charged to the first submission.
         self._deadline = self._deadline or time.monotonic() + self._terms.seconds
         self._next_inspection = time.monotonic() + _USAGE_SECONDS
         return child
 
-    def _job(self, check_ids: Iterable[str], options: Sequence[str]) -> Job:
-        return super()._job(check_ids, options) | {"cell": asdict(self._cell)}
+    def _clear_scratch(self) -> None:
+        """Moved away first, so that what cannot be removed, such as a very deep tree, reaches nobody else."""
+        trash = tempfile.TemporaryDirectory(dir=self._scratch.parent, ignore_cleanup_errors=True)
+        with contextlib.suppress(RecursionError, FileNotFoundError), trash:
+            self._scratch.rename(Path(trash.name, "used"))
 
     def _patrol(self, child: Worker | None) -> str | None:
         if self._halt.is_set():
@@ -115,10 +116,3 @@ class CellRunner(WarmRunner):
             raise _OutOfTime
         self._next_inspection = now + _USAGE_SECONDS
         return excess(self._cell, child.family)
-
-    def _kill(self) -> str:
-        last_words = super()._kill()
-        # A tree too deep for Python to remove is left behind, and stops nobody else.
-        with contextlib.suppress(RecursionError):
-            self._scratch.close()
-        return last_words

@@ -55,6 +55,8 @@ def landlock_version() -> int:
 
 
 def confine(scratch: str, readable: Sequence[str]) -> None:
+    if len(list(Path("/proc/self/task").iterdir())) > 1:
+        raise RuntimeError("another thread is running, and only this one would be confined")
     has_scopes = landlock_version() >= _FIRST_WITH_SCOPES
     _restrict_files(_ScopedRuleset() if has_scopes else Ruleset(), scratch, readable)
     _drop_capabilities()

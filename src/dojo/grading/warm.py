@@ -7,14 +7,15 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import IO
 
 from dojo.confinement.processes import kill_descendants
 from dojo.course.catalog import Course
 from dojo.course.checks import Check
 from dojo.grading.results import Result
-from dojo.grading.runner import OnResult, Runner
+from dojo.grading.runner import Job, OnResult, Runner
 from dojo.grading.workers import SpawnedWorker, Worker, kill_group, start_python
 
 _SWEEP_SECONDS = 30
@@ -26,14 +27,16 @@ def can_fork() -> bool:
 
 
 class ForkServer:
-    """A process that has done `warm_up`, a worker's job, and then forks one worker at a time."""
+    """A process that runs `rehearsal`, collects the checks of `job`, and then forks one worker at a time."""
 
-    def __init__(self, cwd: Path, warm_up: dict[str, object]) -> None:
+    def __init__(self, cwd: Path, rehearsal: Job, job: Job) -> None:
         self._control, theirs = socket.socketpair()
+        self._errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         with theirs:
-            null = subprocess.DEVNULL
-            self._process = start_python("dojo.plugin.fork_server", cwd, {}, theirs.fileno(), null, null)
-        self._control.sendall(json.dumps(warm_up).encode() + b"\n")
+            streams = (theirs.fileno(), subprocess.DEVNULL, self._errors)
+            self._process = start_python("dojo.plugin.fork_server", cwd, {}, *streams)
+        with contextlib.suppress(OSError):
+            self._control.sendall(json.dumps([rehearsal, job]).encode() + b"\n")
         self._ready = False
 
     @property
@@ -49,7 +52,11 @@ class ForkServer:
                 with contextlib.suppress(TimeoutError):
                     self._ready = self._control.recv(1) is not None
             self._control.settimeout(_SWEEP_SECONDS)
-            return _ForkedWorker(self._process.pid, self._control, self._sweep)
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+                errors = os.fdopen(os.dup(self._errors.fileno()), "r+b", buffering=0)
+                return _ForkedWorker(self._process.pid, ours, errors, self._sweep)
         except OSError:
             return None
 
@@ -63,20 +70,16 @@ class ForkServer:
 
     def close(self) -> None:
         self._control.close()
+        self._errors.close()
         if self.alive:
             kill_descendants(self._process.pid)
             kill_group(self._process)
 
 
 class _ForkedWorker(Worker):
-    def __init__(self, server: int, control: socket.socket, sweep: Callable[[], None]) -> None:
+    def __init__(self, server: int, channel: socket.socket, errors: IO[bytes], sweep: Callable[[], None]) -> None:
         self._sweep = sweep
-        ours, theirs = socket.socketpair()
-        with ours, theirs, contextlib.ExitStack() as on_failure:
-            errors = on_failure.enter_context(tempfile.TemporaryFile())
-            socket.send_fds(control, [b"f"], [theirs.fileno(), errors.fileno()])
-            super().__init__(server, ours.makefile("wb"), ours.makefile("rb"), errors)
-            on_failure.pop_all()
+        super().__init__(server, channel.makefile("wb"), channel.makefile("rb"), errors)
 
     def _end(self) -> None:
         self._sweep()
@@ -91,15 +94,17 @@ class _SpareWorker(SpawnedWorker):
 
 
 class WarmRunner(Runner):
-    """A runner whose every run has a fresh process, with all that `checks` need already imported.
+    """Runs the same `checks` with the same `options` many times, each in a fresh process that is already warm.
 
-    A fork server gets there by running them on the reference, so it never holds a learner's code. Where there is
-    no fork, the next process is started while this one works.
+    A fork server warms up by running them on the reference, so it never holds a learner's code. Where there is
+    no fork, the next process is started while this one works. `extras` are added to every job.
     """
 
-    def __init__(self, course: Course, checks: Sequence[Check], options: Sequence[str] = ()) -> None:
+    def __init__(self, course: Course, checks: Sequence[Check], options: Sequence[str], **extras: object) -> None:
         super().__init__(course)
-        self._warm_up = super()._job([check.id for check in checks], [*options, "--impl=solutions"])
+        self._checks = checks
+        self._options = options
+        self._extras = extras
         self._server: ForkServer | None = None
         self._spare: Worker | None = None
         self._forks = can_fork()
@@ -111,16 +116,29 @@ class WarmRunner(Runner):
         if self._spare:
             self._spare.kill()
 
-    def run(self, checks: Sequence[Check], options: Sequence[str], on_result: OnResult | None = None) -> list[Result]:
+    def stand_by(self) -> None:
+        """Have the next run's process waiting."""
+        self.prepare([check.id for check in self._checks], self._options)
+
+    def run_afresh(self, on_result: OnResult | None = None) -> list[Result]:
         try:
-            return super().run(checks, options, on_result)
+            return self.run(self._checks, self._options, on_result)
         finally:
             self._kill()
 
+    def _job(self, check_ids: Iterable[str], options: Sequence[str]) -> Job:
+        return super()._job(check_ids, options) | self._extras
+
+    def _whole_job(self, *options: str) -> Job:
+        return self._job([check.id for check in self._checks], [*self._options, *options])
+
     def _start(self) -> Worker:
         if self._forks:
-            if not (self._server and self._server.alive):
-                self._server = ForkServer(self._course.root, self._warm_up)
+            if self._server and not self._server.alive:
+                self._server.close()
+                self._server = None
+            rehearsal = self._whole_job("--impl=solutions")
+            self._server = self._server or ForkServer(self._course.root, rehearsal, self._whole_job())
             if worker := self._server.fork(lambda: self._patrol(None)):
                 return worker
             # A server that cannot warm up would only fail again. A plain worker can say why, if it fails too.
@@ -132,5 +150,5 @@ class WarmRunner(Runner):
     def _start_spare(self) -> Worker:
         worker = _SpareWorker(self._course.root, self._granted)
         # A spare serves one run, so it sets the checks up but does not run them.
-        worker.send(self._warm_up | {"arguments": [*self._warm_up["arguments"], "--setup-only"], "rehearsal": True})
+        worker.send(self._whole_job("--impl=solutions", "--setup-only") | {"rehearsal": True})
         return worker

@@ -89,7 +89,11 @@ class Worker(ABC):
             self._jobs.close()
         with self._errors as errors:
             errors.seek(0)
-            return errors.read(20_000).decode(errors="replace")
+            last_words = errors.read(20_000).decode(errors="replace")
+            # A fork server's workers take turns with one file.
+            errors.seek(0)
+            errors.truncate()
+        return last_words
 
     @abstractmethod
     def _end(self) -> None: ...

@@ -1,7 +1,8 @@
 """A process that warms up once, and then forks a fresh `dojo.plugin.worker` whenever it is asked.
 
-Its input is a socket. The first line is the job to warm up with. After that, a byte with two file descriptors
-asks for a worker that speaks on them, and the next byte ends that worker and all that it started.
+Its input is a socket, whose first line holds two jobs. It runs the first, on the reference. It takes the second as
+far as collection, and forks from there, so a worker has nothing left to do but run checks. A byte with a file
+descriptor asks for a worker that speaks on it, and the next byte ends that worker and all that it started.
 """
 
 import contextlib
@@ -10,58 +11,71 @@ import json
 import os
 import signal
 import socket
-from typing import NoReturn
+
+import pytest
 
 from dojo.confinement import cell
 from dojo.confinement.processes import adopt_orphans, reap_descendants
-from dojo.plugin import worker
+from dojo.plugin.worker import Events, run_pytest, take_streams
+
+_SERVER = os.getpid()
 
 
-def _become_worker(control: socket.socket, channel: int, errors: int) -> NoReturn:
-    try:
-        control.close()
-        os.setsid()
-        for descriptor, stream in enumerate((channel, channel, errors)):
-            os.dup2(stream, descriptor)
-        os.close(channel)
-        os.close(errors)
-        worker.main()
-    finally:
-        os._exit(0)
+class _ForkingEvents(Events):
+    def _wait_to_go(self) -> None:
+        # The server gets here only if pytest has refused the job. A plain worker will say why.
+        if os.getpid() == _SERVER:
+            os._exit(1)
+        super()._wait_to_go()
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if self.error or not session.items:
+            return
+        # A collection in a worker would otherwise touch, and so copy, every page that it shares with this process.
+        gc.collect()
+        gc.freeze()
+        with self.orders, socket.socket(fileno=os.dup(self.orders.fileno())) as control:
+            channel = _serve(control)
+        self.orders, self.pipe = os.fdopen(channel), os.fdopen(os.dup(channel), "w")
+        self.job = json.loads(self.orders.readline())
+        session.items[:] = [item for item in session.items if item.nodeid in self.job["checks"]]
+        super().pytest_collection_finish(session)
+
+
+def _serve(control: socket.socket) -> int:
+    """Returns only in a worker, with the file descriptor to speak on."""
+    while True:
+        control.sendall(b"r")
+        _, channels, _, _ = socket.recv_fds(control, 1, 1)
+        if not channels:
+            os._exit(0)
+        if (child := os.fork()) == 0:
+            os.setsid()
+            os.set_inheritable(channels[0], False)
+            return channels[0]
+        os.close(channels[0])
+        # This also ends when the parent dies, so no worker outlives it.
+        with contextlib.suppress(OSError):
+            control.recv(1)
+        with contextlib.suppress(OSError):
+            os.killpg(child, signal.SIGKILL)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        reap_descendants()
 
 
 def main() -> None:
-    control = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    with control.makefile("rb") as lines:
-        job = json.loads(lines.readline())
+    orders, pipe = take_streams()
+    rehearsal, job = json.loads(orders.readline())
     adopt_orphans()
-    gc.set_threshold(100_000, 50, 100)
     cell.preload()
-    worker.run_pytest(job)
-    # A collection in a worker would otherwise touch, and so copy, every page that it shares with this process.
-    gc.collect()
-    gc.freeze()
-
-    while True:
-        control.sendall(b"r")
-        _, descriptors, _, _ = socket.recv_fds(control, 1, 2)
-        if not descriptors:
-            return
-        if (child := os.fork()) == 0:
-            _become_worker(control, *descriptors)
-        for descriptor in descriptors:
-            os.close(descriptor)
-        try:
-            # This also returns when the parent dies, so no worker outlives it.
-            control.recv(1)
-        finally:
-            with contextlib.suppress(OSError):
-                os.killpg(child, signal.SIGKILL)
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-            reap_descendants()
+    run_pytest(rehearsal)
+    _ForkingEvents(job, orders, pipe).run()
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    finally:
+        # A worker must not wait for a learner's threads, nor run their exit handlers.
+        os._exit(0)

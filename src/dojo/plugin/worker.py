@@ -45,32 +45,51 @@ class _Tail(io.RawIOBase):
 
 
 class Events:
-    def __init__(self, jobs: IO[str], pipe: IO[str], keep_prints: bool) -> None:
-        self._jobs = jobs
-        self._pipe = pipe
-        self._keep_prints = keep_prints
+    """A plugin that holds the checks back until the word to go, and then reports on each."""
+
+    def __init__(self, job: dict[str, Any], orders: IO[str], pipe: IO[str]) -> None:
+        self.job = job
+        self.orders = orders
+        self.pipe = pipe
+        self.error = ""
         self._tail = _Tail()
         self._told_to_go = False
-        self.error = ""
 
     def send(self, **event: object) -> None:
-        print(json.dumps(event), file=self._pipe, flush=True)
+        print(json.dumps(event), file=self.pipe, flush=True)
 
-    def wait_to_go(self) -> None:
-        if not self._told_to_go and not self._jobs.readline():
+    def run(self) -> None:
+        status = run_pytest(self.job, self)
+        self._wait_to_go()
+        finished = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+        self.send(finished=finished, error=self.error or f"pytest ended with {status!r}.")
+
+    def _wait_to_go(self) -> None:
+        if not self._told_to_go and not self.orders.readline():
             os._exit(0)
         self._told_to_go = True
+
+    def _enter_cell(self) -> None:
+        try:
+            from dojo.confinement.cell import Cell
+
+            Cell(**self.job["cell"]).enter()
+        except Exception as error:
+            self.send(error=f"The submission could not be confined: {error}")
+            os._exit(1)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.error = f"{report.nodeid}: {report.longreprtext.splitlines()[-1]}"
 
-    def pytest_collection_finish(self) -> None:
-        self.wait_to_go()
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if "cell" in self.job:
+            self._enter_cell()
+        self._wait_to_go()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:
-        if not self._keep_prints:
+        if not self.job.get("module_run"):
             return (yield)
         self._tail = _Tail()
         stream = io.TextIOWrapper(self._tail, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
@@ -92,32 +111,24 @@ def run_pytest(job: dict[str, Any], *plugins: object) -> int:
     return pytest.main([*arguments, *(f"{root}/{check}" for check in job["checks"])], plugins=list(plugins))
 
 
-def main() -> None:
-    # Learner code gets the null device for all three streams, so it can neither read jobs nor print events.
-    jobs, pipe, last_words = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w"), os.fdopen(os.dup(2), "w")
+def take_streams() -> tuple[IO[str], IO[str]]:
+    """Learner code gets the null device for all three streams, so it can neither read jobs nor print events."""
+    orders, pipe, last_words = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w"), os.fdopen(os.dup(2), "w")
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(null, descriptor)
     faulthandler.enable(last_words)
     sys.__stderr__ = last_words  # type: ignore[misc]
+    return orders, pipe
 
-    for job in map(json.loads, jobs):
+
+def main() -> None:
+    orders, pipe = take_streams()
+    for job in map(json.loads, orders):
         if job.get("rehearsal"):
             run_pytest(job)
-            continue
-        events = Events(jobs, pipe, keep_prints=bool(job.get("module_run")))
-        if "cell" in job:
-            try:
-                from dojo.confinement.cell import Cell
-
-                Cell(**job["cell"]).enter()
-            except Exception as error:
-                events.send(error=f"The submission could not be confined: {error}")
-                return
-        status = run_pytest(job, events)
-        events.wait_to_go()
-        finished = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
-        events.send(finished=finished, error=events.error or f"pytest ended with {status!r}.")
+        else:
+            Events(job, orders, pipe).run()
 
 
 if __name__ == "__main__":

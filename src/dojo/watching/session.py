@@ -103,7 +103,7 @@ class _Session:
         course, module = self._course, self._module
         self._runner = self._runner or ModuleRunner(course, module, lambda: self._prompts.interrupting)
         screen.show(["  " + say(course.lang, "Checking {module}...", module=module.id)])
-        results = self._runner.check()
+        results = self._runner.run_afresh()
         lines = screen.verdict(course, module, results, self._runner.printed)
         is_done = all(result.passed for result in results)
         waiting = []
