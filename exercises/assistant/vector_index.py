@@ -1,19 +1,52 @@
-"""Semantic search: exact cosine similarity over every chunk. Approximate search is left out."""
+"""Semantic search: exact cosine similarity over every chunk. Approximate search is left out.
+
+An `Embedder` has one method. `embed(texts, input_type)` takes a list of texts, which must not be empty, and
+either `"document"` or `"query"`. It returns a numpy array (`np`) with one row for each text.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from dojo.kit.documents import Chunk, Hit
 from dojo.kit.embedders import Embedder
 
 
+def cosine_similarity(a: Sequence[float], b: Sequence[float]) -> float:
+    """The cosine of the angle between two vectors: 1 for the same direction, 0 at a right angle, -1 for opposites.
+
+    Their magnitudes make no difference. A vector of zeros has no direction, and its similarity to anything is 0.
+    Raise ValueError if they have different numbers of components, as vectors from two models may.
+
+    >>> cosine_similarity([2, 0], [-5, 0])
+    -1.0
+    """
+    raise NotImplementedError
+
+
+def cosine_distance(a: Sequence[float], b: Sequence[float]) -> float:
+    """1 minus the cosine similarity: from 0 for the same direction to 2 for opposites. Here, low is close."""
+    raise NotImplementedError
+
+
 class VectorIndex:
-    """Finds the chunks whose meaning is closest to a query's."""
+    """Finds the chunks whose meaning is closest to a query's.
+
+    Embedding costs time or money, so each chunk's text is embedded once, as a `document`, however many searches
+    follow. Whether that happens on adding or at the next search is up to you. A query is embedded as a `query`.
+    """
 
     def __init__(self, embedder: Embedder) -> None:
         raise NotImplementedError
 
     def add_document(self, chunk: Chunk) -> None:
-        """Store a chunk. Each chunk is embedded once, as a `document`."""
+        """Store a chunk. Chunks can be added at any time, also after a search. Two may have the same text."""
         raise NotImplementedError
 
     def search(self, query: str, k: int = 3) -> list[Hit]:
-        """The `k` nearest chunks, scored by cosine similarity. Ties keep the order of adding."""
+        """The `k` nearest chunks as `Hit(chunk.id, cosine similarity)`, best first. Ties keep the order of adding.
+
+        No chunk is too far away, so the list is short only when the index holds fewer than `k`. An empty index
+        gives an empty list, and so does k = 0. Do not rely on unit vectors: a vector of zeros scores 0.
+        """
         raise NotImplementedError

@@ -1,0 +1,89 @@
+"""What this module's checks share: the promises of every chunker, random texts, and an embedder that keeps a log."""
+
+import numpy as np
+
+from dojo.kit.documents import Document
+from dojo.kit.embedders import BuiltinEmbedder
+
+SIZE = "assistant/chunking.py::chunk_by_size"
+SENTENCE = "assistant/chunking.py::chunk_by_sentence"
+SECTION = "assistant/chunking.py::chunk_by_section"
+INDEX = "assistant/vector_index.py::VectorIndex"
+PROMPT = "3b_1/step1_baseline.py::build_prompt"
+
+STRATEGIES = {
+    "size 150/20": (SIZE, 150, 20),
+    "size 500/150": (SIZE, 500, 150),
+    "3 sentences": (SENTENCE, 3),
+    "section": (SECTION,),
+}
+_SCRAPS = ["pump", "Basil", "v1.2", "雨", "です", "🌱", "e\u0301", "ﬁ", "。", "！", ".", "?", "」", '"', "#", "## "]
+_SCRAPS += ["```", "~~~", " ", "  ", "\u3000", "\t", "\n", "\n", "\n\n", "\r\n", "\n# ", " " * 12]
+
+
+def messy_text(rng):
+    return "".join(rng.choices(_SCRAPS, k=rng.randrange(30)))
+
+
+def chunked(impl, strategy, documents):
+    target, *settings = STRATEGIES[strategy]
+    return [chunk for document in documents for chunk in impl.load(target)(document, *settings)]
+
+
+def cut(chunker, text, *settings):
+    """The chunks of a text, once they are seen to keep the promises at the top of chunking.py."""
+    chunks = chunker(Document("notes/a.md", text), *settings)
+    given = f"For {text!r:.200}" + (f" with {', '.join(map(str, settings))}" if settings else "")
+    assert isinstance(chunks, list) and all(hasattr(chunk, "start") for chunk in chunks), (
+        f"{given}, you return {chunks!r:.200}. Return a list of Chunk(source, text, number, start)."
+    )
+    wanted = [f"notes/a.md#{number}" for number in range(1, len(chunks) + 1)]
+    assert [chunk.id for chunk in chunks] == wanted, (
+        f"{given}, the ids are {[chunk.id for chunk in chunks]}, not {wanted}. Sources are cited by them. "
+        "Pass on the document's source, and number from 1 after leaving out blank chunks."
+    )
+    for chunk in chunks:
+        assert chunk.text.strip(), f"{given}, chunk {chunk.number} is blank. It would waste a hit, so leave it out."
+        assert chunk.start >= 0 and text[chunk.start : chunk.end] == chunk.text, (
+            f"{given}, the chunk {chunk.text!r} says that it starts at {chunk.start}, where the document has "
+            f"{text[chunk.start : chunk.end]!r}. A citation would point at the wrong words. Slice the original "
+            "text instead of joining pieces, and move the start when you trim."
+        )
+    starts = [chunk.start for chunk in chunks]
+    assert starts == sorted(set(starts)), (
+        f"{given}, the chunks start at {starts}, but each must start after the one before. str.find gives the "
+        "first occurrence of a repeated passage, so keep track of offsets as you go."
+    )
+    covered = {position for chunk in chunks for position in range(chunk.start, chunk.end)}
+    lost = "".join(character for position, character in enumerate(text) if position not in covered).strip()
+    assert not lost, f"{given}, {lost!r} is in no chunk, so no search can find it. Look at both ends of the text."
+    return chunks
+
+
+def expect(chunker, text, wanted, advice, *settings):
+    found = [chunk.text for chunk in cut(chunker, text, *settings)]
+    given = f"{text!r}" + (f" with {', '.join(map(str, settings))}" if settings else "")
+    assert found == wanted, f"{given} should give {wanted}, but gave {found}. {advice}"
+
+
+class LoggingEmbedder:
+    """Gives the vectors of a table, or else the builtin ones, and notes every text with its input type."""
+
+    name = "logging"
+
+    def __init__(self, table=None):
+        self._table = table
+        self.log = []
+
+    def embed(self, texts, input_type):
+        assert not isinstance(texts, str), "embed() takes a list of texts. For one text, pass [text]."
+        assert len(texts), "embed() was called with no texts, which a hosted embedder refuses. Skip the call."
+        self.log += [(text, input_type) for text in texts]
+        if self._table is None:
+            return BuiltinEmbedder().embed(texts, input_type)
+        unknown = [text for text in texts if text not in self._table]
+        assert not unknown, f"You embedded {unknown[0]!r}. Embed the chunk's text, or the query, as it is."
+        return np.array([self._table[text] for text in texts], dtype=np.float32)
+
+    def texts(self, input_type):
+        return [text for text, kind in self.log if kind == input_type]

@@ -1,0 +1,76 @@
+"""Stage 4: the learner's figures are recomputed from their own chunks, index and prompt."""
+
+from collections import Counter
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.retrieval import chunks_of
+from dojo.kit import sample
+from dojo.kit.documents import Query
+from dojo.kit.embedders import BuiltinEmbedder
+
+from .inputs import STRATEGIES, LoggingEmbedder, chunked
+from .measuring import estimate_tokens, meaning_queries, recomputed
+
+MEASURE = "3b_1/step4_measure.py::measure_top_k"
+PROMPT = "3b_1/step1_baseline.py::build_prompt"
+SIZE = "assistant/chunking.py::chunk_by_size"
+SENTENCE = "assistant/chunking.py::chunk_by_sentence"
+SECTION = "assistant/chunking.py::chunk_by_section"
+INDEX = "assistant/vector_index.py::VectorIndex"
+
+
+def measured(impl, chunks, queries, count_tokens, ks):
+    actual = recomputed(impl, chunks, queries, count_tokens, ks)
+    reported = impl.load(MEASURE)(chunks, queries, BuiltinEmbedder(), count_tokens, ks)
+    assert isinstance(reported, dict) and set(reported) == set(ks), (
+        f"With ks={ks}, return a dict from each of those to its Measurement, not {reported!r:.200}."
+    )
+    for k, (accuracy, tokens) in actual.items():
+        assert reported[k].accuracy == pytest.approx(accuracy), (
+            f"With k={k}, your index answers {accuracy:.4f} of {len(queries)} queries, but you report "
+            f"{reported[k].accuracy}. Count each query once, however many of its hits answer it."
+        )
+        assert reported[k].prompt_tokens == pytest.approx(tokens), (
+            f"With k={k}, your prompts average {tokens:.2f} tokens, but you report {reported[k].prompt_tokens}. "
+            "Count the whole prompt with the count_tokens that you are given, for missed queries too."
+        )
+    return actual
+
+
+@pytest.mark.measure(MEASURE, PROMPT, INDEX)
+def test_accuracy_and_tokens_by_k(impl, reference, rng):
+    """The measurement is run on chunks that repeat an answer, and on random parts of the sample corpus."""
+    chunks = chunks_of("red apples", "red cherries", "green pears", "a blue van")
+    measured(impl, chunks, [Query("fruit", "red"), Query("car", "van"), Query("fruit", "plums")], len, (9, 1, 3))
+    for lang in ("en", "ja"):
+        chunks = chunked(reference, rng.choice(list(STRATEGIES)), sample.documents(lang))
+        measured(impl, chunks, rng.sample(sample.queries(lang), 7), len, rng.sample(range(1, 9), 2))
+    with raises(ValueError, "measure_top_k with no queries", "A figure from no data would be believed."):
+        impl.load(MEASURE)(chunks, [], BuiltinEmbedder(), len)
+
+
+@pytest.mark.measure(MEASURE, PROMPT, INDEX)
+def test_the_corpus_is_embedded_once(impl):
+    """Three values of k are measured on an embedder that notes what it is asked."""
+    embedder = LoggingEmbedder()
+    impl.load(MEASURE)(chunks_of("red apples", "a blue van"), [Query("fruit", "red")], embedder, len)
+    counts = Counter(embedder.texts("document"))
+    assert counts == {"red apples": 1, "a blue van": 1}, (
+        f"Each of the two chunks should be embedded once, by the embedder given, but the counts are {dict(counts)}. "
+        "Preparation is the costly half of RAG. Build one index, and search it for every k."
+    )
+
+
+@pytest.mark.measure(MEASURE, PROMPT, INDEX, SIZE, SENTENCE, SECTION)
+def test_the_chunkers_are_compared(impl, save_table):
+    """Each way of chunking is measured at k = 1, 3 and 5, in both languages."""
+    for lang in ("en", "ja"):
+        rows = []
+        for strategy in STRATEGIES:
+            chunks = chunked(impl, strategy, sample.documents(lang))
+            results = measured(impl, chunks, meaning_queries(lang), estimate_tokens, (1, 3, 5))
+            accuracies = {f"top {k}": accuracy for k, (accuracy, _) in results.items()}
+            rows.append({"chunker": strategy} | accuracies | {f"tokens {k}": t for k, (_, t) in results.items()})
+        save_table(f"Accuracy by k with the builtin embedder, {lang}, and mean prompt tokens", rows, simulated=True)
