@@ -9,14 +9,15 @@ __all__ = ["BuiltinEmbedder", "Embedder", "InputType", "Vectors", "load_embedder
 
 def load_embedder(name: str = "builtin") -> Embedder:
     """`builtin`, `local`, `local:MODEL`, `voyage` or `voyage:MODEL`. The real models are cached on disk."""
-    if name == "builtin":
+    kind, _, model = name.strip().partition(":")
+    kind = kind.lower()
+    if kind == "builtin" and not model:
         return BuiltinEmbedder()
 
     from dojo.kit.embedders.cache import CachedEmbedder
     from dojo.kit.embedders.local import LocalEmbedder
     from dojo.kit.embedders.voyage import VoyageEmbedder
 
-    kind, _, model = name.partition(":")
     if kind == "local":
         return CachedEmbedder(LocalEmbedder(model or None))
     if kind == "voyage":

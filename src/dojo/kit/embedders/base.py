@@ -24,8 +24,23 @@ class Embedder(Protocol):
 def unit_rows(vectors: ArrayLike) -> Vectors:
     """Scale each row to length 1. A row of zeros stays as it is."""
     rows = np.asarray(vectors, dtype=np.float32)
-    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    # Unlike np.linalg.norm, einsum makes no copy of the whole matrix.
+    lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))[..., None]
     return np.asarray(rows / np.where(lengths == 0, 1, lengths), dtype=np.float32)
+
+
+def reach_of(embedder: Embedder) -> int | None:
+    """About how many UTF-8 bytes of a text the model reads. None if it reads any chunk to its end."""
+    return getattr(embedder, "reach", None)
+
+
+def require_list(texts: Sequence[str]) -> None:
+    if isinstance(texts, str):
+        raise TypeError("embed() takes a list of texts. For one text, pass [text].")
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:300].rstrip(".")
 
 
 def require_extra(extra: str, package: str) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dojo.kit.embedders.base import InputType, Vectors, unit_rows
+from dojo.kit.embedders.base import InputType, Vectors, require_list, unit_rows
 
 VECTORS_FILE = Path(__file__).with_name("builtin.npz")
 LONGEST_ENTRY = 18
@@ -48,8 +48,7 @@ class BuiltinEmbedder:
     name = "builtin"
 
     def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
-        if isinstance(texts, str):
-            raise TypeError("embed() takes a list of texts. For one text, pass [text].")
+        require_list(texts)
         rows, vectors, scales = _load()
         sums = np.zeros((len(texts), vectors.shape[1]), dtype=np.float32)
         for position, text in enumerate(texts):

@@ -3,16 +3,19 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
 
 from dojo.errors import DojoError
-from dojo.kit.embedders.base import Embedder, InputType, Vectors
+from dojo.kit.embedders.base import Embedder, InputType, Vectors, reach_of, require_list
+from dojo.kit.progress import Track, silently
 
+FORMAT = 1
 # Each batch is saved as it finishes, so an interrupted run keeps what it has paid for.
 BATCH_SIZE = 128
 
@@ -26,34 +29,58 @@ class CachedEmbedder:
 
     def __init__(self, embedder: Embedder, folder: Path | None = None) -> None:
         self.name = embedder.name
+        self.reach = reach_of(embedder)
         self._embedder = embedder
-        self._path = (folder or cache_folder()) / "embeddings.sqlite"
+        self._path = (folder or cache_folder()) / f"embeddings-{FORMAT}.sqlite"
 
     def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
-        if not texts:
-            return np.zeros((0, 0), dtype=np.float32)
+        require_list(texts)
+        vectors = np.zeros((0, 0), dtype=np.float32)
+        with self._database() as database:
+            self._fill(database, texts, input_type, silently)
+            database.execute("BEGIN")
+            for row, text in enumerate(texts):
+                [stored] = database.execute("SELECT vector FROM vectors WHERE key = ?", self._key(text, input_type))
+                vector = np.frombuffer(stored[0], dtype=np.float32)
+                if row == 0:
+                    vectors = np.empty((len(texts), len(vector)), dtype=np.float32)
+                vectors[row] = vector
+        return vectors
+
+    def prepare(self, texts: Sequence[str], input_type: InputType, track: Track = silently) -> int:
+        """Embed, in batches, those of `texts` that the cache lacks. Returns how many that was."""
+        with self._database() as database:
+            return self._fill(database, texts, input_type, track)
+
+    def _fill(self, database: sqlite3.Connection, texts: Sequence[str], input_type: InputType, track: Track) -> int:
+        lookup = "SELECT 1 FROM vectors WHERE key = ?"
+        # Reads share one transaction, or each would lock the file anew. It ends before the slow work starts.
+        with database:
+            database.execute("BEGIN")
+            missing = [
+                t for t in dict.fromkeys(texts) if not database.execute(lookup, self._key(t, input_type)).fetchone()
+            ]
+        waiting = iter(track(missing, "Embedding"))
+        while batch := list(islice(waiting, BATCH_SIZE)):
+            vectors = np.asarray(self._embedder.embed(batch, input_type), dtype=np.float32)
+            rows = [(*self._key(text, input_type), v.tobytes()) for text, v in zip(batch, vectors, strict=True)]
+            with database:
+                database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+        return len(missing)
+
+    def _key(self, text: str, input_type: InputType) -> tuple[bytes]:
+        return (hashlib.sha256(f"{self.name}\0{input_type}\0{text}".encode(errors="surrogatepass")).digest(),)
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            advice = "Set DOJO_CACHE_DIR to another folder."
+            raise DojoError(f"{self._path.parent} cannot hold the cache: {error.strerror}. {advice}") from None
+        try:
             with closing(sqlite3.connect(self._path, timeout=60)) as database:
-                stored = self._fetch(database, texts, input_type)
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+                yield database
         except sqlite3.Error as error:
             raise DojoError(f"{self._path} cannot be used: {error}. It is a cache, safe to delete.") from None
-        return np.stack([np.frombuffer(stored[text], dtype=np.float32) for text in texts])
-
-    def _fetch(self, database: sqlite3.Connection, texts: Sequence[str], input_type: InputType) -> dict[str, bytes]:
-        database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-        keys = {text: hashlib.sha256(f"{self.name}\0{input_type}\0{text}".encode()).digest() for text in texts}
-        stored = {
-            text: row[0]
-            for text, key in keys.items()
-            for row in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,))
-        }
-        missing = [text for text in keys if text not in stored]
-        for start in range(0, len(missing), BATCH_SIZE):
-            batch = missing[start : start + BATCH_SIZE]
-            vectors = self._embedder.embed(batch, input_type)
-            stored.update(zip(batch, (vector.tobytes() for vector in vectors), strict=True))
-            with database:
-                rows = [(keys[text], stored[text]) for text in batch]
-                database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
-        return stored

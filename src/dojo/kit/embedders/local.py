@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from dojo.errors import DojoError
-from dojo.kit.embedders.base import InputType, Vectors, require_extra, unit_rows
+from dojo.kit.embedders.base import InputType, Vectors, one_line, require_extra, require_list, unit_rows
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -15,6 +15,8 @@ class LocalEmbedder:
         require_extra("local", "sentence_transformers")
         self._model_name = model or DEFAULT_MODEL
         self.name = f"local:{self._model_name}"
+        # A token is about four bytes in English and Japanese alike. This model reads 128, and most others 256 or more.
+        self.reach = 500 if self._model_name == DEFAULT_MODEL else 1000
 
     @cached_property
     def _model(self) -> Any:
@@ -23,9 +25,10 @@ class LocalEmbedder:
 
         try:
             return SentenceTransformer(self._model_name)
-        except OSError as error:
-            raise DojoError(f"The model {self._model_name} cannot be loaded: {error}") from None
+        except (OSError, ValueError) as error:
+            raise DojoError(f"The model {self._model_name} cannot be loaded: {one_line(error)}.") from None
 
     def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
+        require_list(texts)
         encode = self._model.encode_query if input_type == "query" else self._model.encode_document
         return unit_rows(encode(list(texts), show_progress_bar=False))

@@ -1,29 +1,69 @@
 """Voyage AI's hosted embeddings. Each call is billed to VOYAGE_API_KEY."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from dojo.errors import DojoError
-from dojo.kit.embedders.base import InputType, Vectors, require_extra, unit_rows
+from dojo.kit.embedders.base import InputType, Vectors, one_line, require_extra, require_list, unit_rows
 
 DEFAULT_MODEL = "voyage-3.5"
-BATCH_SIZE = 128
+# The strictest of the models' limits on one request: 128 texts and 120,000 tokens. Counting tokens would need a
+# download, but no token is shorter than a byte, and the margin covers the prefix that `input_type` adds to each text.
+MAX_TEXTS = 128
+MAX_BYTES = 110_000
+ATTEMPTS = 5
+TIMEOUT_S = 120
 
 
 class VoyageEmbedder:
-    def __init__(self, model: str | None = None) -> None:
+    def __init__(self, model: str | None = None, base_url: str | None = None) -> None:
         require_extra("voyage", "voyageai")
-        if not os.environ.get("VOYAGE_API_KEY"):
+        self._key = os.environ.get("VOYAGE_API_KEY", "").strip()
+        if not self._key:
             raise DojoError("The voyage embedder needs VOYAGE_API_KEY.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise DojoError("VOYAGE_API_KEY has a character that no key has. Copy it again.")
         self._model = model or DEFAULT_MODEL
-        self.name = f"voyage:{self._model}"
+        self._base_url = base_url or os.environ.get("VOYAGE_BASE_URL") or None
+        # Another server's vectors must not be cached as Voyage's.
+        self.name = f"voyage:{self._model}" + (f"@{self._base_url}" if self._base_url else "")
 
     def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
+        require_list(texts)
+        # The API refuses an empty string.
+        batches = _batches([text or " " for text in texts])
+        rows = [row for batch in batches for row in self._request(batch, input_type)]
+        return unit_rows(rows) if rows else np.zeros((0, 0), dtype=np.float32)
+
+    def _request(self, batch: list[str], input_type: InputType) -> list[list[float]]:
         import voyageai
 
-        client = voyageai.Client(max_retries=3)
-        rows = []
-        for start in range(0, len(texts), BATCH_SIZE):
-            batch = list(texts[start : start + BATCH_SIZE])
-            rows += client.embed(batch, model=self._model, input_type=input_type).embeddings
-        return unit_rows(rows)
+        client = voyageai.Client(self._key, max_retries=ATTEMPTS, timeout=TIMEOUT_S, base_url=self._base_url)
+        try:
+            rows: list[list[float]] = client.embed(batch, model=self._model, input_type=input_type).embeddings
+        except voyageai.error.AuthenticationError:
+            raise DojoError("Voyage AI does not accept VOYAGE_API_KEY. Check the key.") from None
+        except voyageai.error.VoyageError as error:
+            raise DojoError(f"Voyage AI could not embed with {self._model}: {one_line(error)}.") from None
+        except (AttributeError, KeyError, TypeError):
+            raise DojoError("The reply is not Voyage AI's. Is a proxy or a sign-in page in the way?") from None
+        if len(rows) != len(batch):
+            raise DojoError(f"Voyage AI returned {len(rows)} vectors for {len(batch)} texts.")
+        return rows
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """A text that is over the limit goes alone, and the API cuts it to what the model reads."""
+    batch: list[str] = []
+    total = 0
+    for text in texts:
+        size = len(text.encode(errors="replace"))
+        if batch and (len(batch) == MAX_TEXTS or total + size > MAX_BYTES):
+            yield batch
+            batch, total = [], 0
+        batch.append(text)
+        total += size
+    if batch:
+        yield batch
