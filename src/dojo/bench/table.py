@@ -30,6 +30,9 @@ def print_table(result: dict[str, Any], earlier: Systems) -> None:
     console.print(f"{result['dataset']}: {result['passages']:,} passages, {result['queries']:,} queries")
     console.print(table)
     console.print(f"Embedder: {result['embedder'] or 'none. For dense and rrf, add --embedder local.'}")
+    if embedding := result["embedding"]:
+        counts = "{embedded:,} texts embedded in {seconds:.1f} s, {cached:,} from the cache".format(**embedding)
+        console.print(f"The times above leave out the model: {counts}.")
     if result["borrowed"]:
         console.print(f"Borrowed from solutions/: {', '.join(result['borrowed'])}")
 

@@ -12,20 +12,23 @@ group = typer.Typer(help="Measure quality and speed.", no_args_is_help=True)
 def retrieval(
     dataset: Annotated[Path | None, typer.Argument(help="A BEIR-layout folder. By default, the sample corpus.")] = None,
     impl: Annotated[str | None, typer.Option(metavar="DIR", help="Whose code. By default, exercises.")] = None,
-    embedder: Annotated[str | None, typer.Option(help="builtin, local[:MODEL] or voyage[:MODEL].")] = None,
+    embedder: Annotated[str | None, typer.Option(help="builtin, local[:MODEL], voyage[:MODEL] or none.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     compare: Annotated[Path | None, typer.Option(metavar="OLD.json", help="An earlier --json output.")] = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="SYSTEM", help="Run this system alone. Repeatable.")] = None,
 ) -> None:
     """Score a retriever beside the reference and rank-bm25."""
     import json
 
+    from dojo.assistant.terminal import Progress
     from dojo.bench.datasets import read_beir
-    from dojo.bench.retrieval import bench_retrieval
+    from dojo.bench.retrieval import SYSTEMS, bench_retrieval
     from dojo.bench.table import print_table, read_earlier
     from dojo.cli.implementation import runnable_implementation
 
     earlier = read_earlier(compare) if compare else {}
-    result = bench_retrieval(runnable_implementation(impl), read_beir(dataset) if dataset else None, embedder)
+    data = read_beir(dataset) if dataset else None
+    result = bench_retrieval(runnable_implementation(impl), data, embedder, only or SYSTEMS, Progress())
     if as_json:
         print(json.dumps(result | ({"earlier": earlier} if compare else {}), indent=2))
     else:

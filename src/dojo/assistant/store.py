@@ -1,0 +1,78 @@
+"""Keeping what was worked out from a folder until the next run.
+
+The indexes are the learner's own objects, of any design, so they are pickled. A pickle can run code: these live in a
+private folder of the user's cache, never beside the documents, and one that belongs to anyone else is not opened.
+"""
+
+import contextlib
+import hashlib
+import itertools
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+from dojo import __version__
+from dojo.course.tree import PREFIX, Tree
+from dojo.kit.embedders.cache import cache_folder
+
+# Raise this whenever reading, cutting or indexing would give another result.
+FORMAT = 1
+
+
+class Store:
+    """One value under each name. A value is given back only for the key that it was saved with."""
+
+    def __init__(self, documents: Path, tree: Tree) -> None:
+        self.folder = cache_folder() / "folders" / hashlib.sha256(os.fsencode(documents)).hexdigest()[:16]
+        self.failure: str | None = None
+        self._tree = tree
+
+    def load(self, name: str, key: str = "") -> Any:
+        # A file that is missing, cut short or written by other code can fail in any way. It is only a cache.
+        with contextlib.suppress(Exception), (self.folder / name).open("rb") as file:
+            is_ours = sys.platform == "win32" or os.fstat(file.fileno()).st_uid == os.getuid()
+            if is_ours and file.readline() == _header(key):
+                return _Unpickler(file, self._tree).load()
+        return None
+
+    def save(self, name: str, value: object, key: str = "") -> None:
+        """Write the whole value or nothing. If that fails, `failure` says why, and the run goes on."""
+        draft = self.folder / f".{name}.{os.getpid()}.tmp"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with draft.open("wb") as file:
+                file.write(_header(key))
+                _Pickler(file, protocol=5).dump(value)
+            draft.replace(self.folder / name)
+        except Exception as error:
+            self.failure = str(error)
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+def _header(key: str) -> bytes:
+    return f"dojo {__version__} format {FORMAT} {sys.implementation.cache_tag} {key}\n".encode()
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        # From Python 3.14 a counter cannot pickle itself, and only its repr tells where it stands.
+        if isinstance(value, itertools.count):
+            return itertools.count, tuple(map(int, repr(value).removeprefix("count(")[:-1].split(",")))
+        return NotImplemented
+
+
+class _Unpickler(pickle.Unpickler):
+    """A tree's package has another name in each run, so the capstone's classes are looked up in today's."""
+
+    def __init__(self, file: IO[bytes], tree: Tree) -> None:
+        super().__init__(file)
+        self._tree = tree
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith(PREFIX):
+            module = self._tree.load("/".join(module.split(".")[1:]) + ".py").__name__
+        return super().find_class(module, name)

@@ -1,0 +1,79 @@
+"""What the `dojo assistant` commands show of a search. Progress and notices go to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+from dojo.assistant.engine import SearchEngine
+from dojo.course.implementation import Implementation
+from dojo.course.tree import Tree
+from dojo.kit.documents import Chunk
+from dojo.kit.progress import T
+from dojo.language import Language, say
+
+# Below this, only embedding takes long enough to be worth a word.
+MANY = 200
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters by which a document could drive the terminal."""
+    return _CONTROL.sub("\ufffd", " ".join(text.split()))
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A bar on a terminal, and elsewhere one line for each piece of work."""
+
+    lang: Language = "en"
+
+    def __call__(self, items: Sequence[T], label: str, /) -> Iterable[T]:
+        if len(items) < (1 if label == "Embedding" else MANY):
+            return items
+        description = f"{say(self.lang, label)}: {len(items):,}"
+        if not sys.stderr.isatty():
+            print(description, file=sys.stderr)
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(items, description, console=Console(stderr=True))
+
+
+@contextmanager
+def open_engine(implementation: Implementation, docs: Path | None, embedder: str | None) -> Iterator[SearchEngine]:
+    """An engine that shows its progress, and says what it left out and what it borrowed.
+
+    Inside the block, standard output goes to standard error, so that a learner's prints stay out of the results.
+    """
+    lang = implementation.course.lang
+    with Tree(implementation) as tree, redirect_stdout(sys.stderr):
+        engine = SearchEngine(tree, docs, embedder, Progress(lang))
+        for problem in engine.folder.skipped:
+            print(say(lang, "Skipped: {problem}", problem=printable(problem)))
+        if not engine.documents:
+            print(say(lang, "{folder} has no readable .md, .markdown, .txt or .pdf file.", folder=engine.path))
+        elif engine.embedder is None and (embedder or "").strip().lower() != "none":
+            print(say(lang, "The builtin embedder knows only the sample corpus, so the search is by BM25 alone."))
+            print(say(lang, "To search by meaning too, add --embedder local."))
+        yield engine
+        if tree.borrowed:
+            print(
+                say(lang, "Not written yet, so taken from solutions/: {files}", files=", ".join(sorted(tree.borrowed)))
+            )
+        if engine.store and engine.store.failure:
+            print(say(lang, "The index cannot be kept for the next run: {cause}", cause=engine.store.failure))
+
+
+def place_of(engine: SearchEngine, chunk: Chunk, lang: Language) -> str:
+    """As in `report.pdf, page 2, chunk 3, characters 410–902`."""
+    page = engine.document(chunk.source).page_at(chunk.start)
+    parts = [
+        printable(chunk.source),
+        *([say(lang, "page {page}", page=page)] if page else []),
+        say(lang, "chunk {number}, characters {start}–{end}", number=chunk.number, start=chunk.start, end=chunk.end),
+    ]
+    return ", ".join(parts)
