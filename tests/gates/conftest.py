@@ -63,7 +63,10 @@ title = {{ en = "{0}", ja = "{0}" }}
 reviewed = true
 questions = [{1}]
 checks = ["gates/g/test_app.py::test_{0}"]
-levels = [{{ anchor = {{ en = "Names it.", ja = "挙げる。" }} }}, {{ anchor = {{ en = "Weighs it.", ja = "比べる。" }} }}]
+levels = [
+    {{ anchor = {{ en = "Names it.", ja = "挙げる。" }} }},
+    {{ anchor = {{ en = "Weighs it.", ja = "比べる。" }} }},
+]
 """
 GATE = """\
 title = { en = "Gate", ja = "門" }

@@ -21,6 +21,7 @@ from dojo.grading.results import Result
 from dojo.grading.reviews import choose_review_file
 from dojo.grading.scorecard import scorecard
 from dojo.grading.stage_table import wrapped
+from dojo.grading.verdicts import record_gate
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember
 
@@ -68,29 +69,30 @@ def run_gate(config: pytest.Config, course: Course) -> int:
     print("\n", *scorecard(run), sep="\n")
     if path := report_path(config):
         write_json(path, gate_report(run))
-    for line in [*_remember_pass(run), *remember(attempt.implementation, run.results, unit.id)]:
+    for line in [*_remember_verdict(run), *remember(attempt.implementation, run.results, unit.id)]:
         print(line)
     return pytest.ExitCode.TESTS_FAILED if run.score.verdict == "failed" else pytest.ExitCode.OK
 
 
-def _remember_pass(run: GateRun) -> list[str]:
-    """Add a pass of the learner's own work to its history. Returns what to say about the delayed check."""
+def _remember_verdict(run: GateRun) -> list[str]:
+    """Keep the verdict on the learner's own work. Returns what to say about the delayed check, or a warning."""
     attempt, verdict = run.attempt, run.score.verdict
-    if verdict == "failed" or not attempt.is_own:
-        return []
-    new = Pass(
-        date=datetime.date.today(),
-        verdict=verdict,
-        track=attempt.track,
-        score=run.score.shown_percent,
-        quiz_form=run.quiz_form,
-        submission_hash=run.submission_hash,
-    )
     try:
+        record_gate(run)
+        if verdict == "failed" or not attempt.is_own:
+            return []
+        new = Pass(
+            date=datetime.date.today(),
+            verdict=verdict,
+            track=attempt.track,
+            score=run.score.shown_percent,
+            quiz_form=run.quiz_form,
+            submission_hash=run.submission_hash,
+        )
         record_pass(attempt.course, attempt.unit, new)
         check = delayed_check(attempt.course, attempt.unit)
     except DojoError as error:
-        return [f"The pass was not added to your history: {error}"]
+        return [f"The verdict was not saved: {error}"]
     return ["", check.describe(attempt.course.lang)] if check and check.state != "done" else []
 
 
