@@ -43,6 +43,11 @@ ORDINARY = {
 }
 
 
+def in_a_new_python(code):
+    """Inside a check, the plugin would stop the connection before the kernel could."""
+    return f"subprocess.run([sys.executable, '-c', {'import socket; ' + code!r}], check=True)"
+
+
 @pytest.fixture
 def probes(room, tmp_path):
     secret = tmp_path / "home" / "key"
@@ -70,8 +75,8 @@ def probes(room, tmp_path):
             "alter the course": "open('../course/pytest.ini', 'a')",
             "read results": f"open('{room.root}/out/earlier.txt')",
             "write results": f"open('{room.root}/out/forged.json', 'w')",
-            "tcp": f"socket.create_connection({tcp.getsockname()})",
-            "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
+            "tcp": in_a_new_python(f"socket.create_connection({tcp.getsockname()})"),
+            "udp": in_a_new_python(f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})"),
             "unix": f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {unix.getsockname()!r})",
             "signal": f"os.kill({neighbour.pid}, 0)",
             "signal parent": "os.kill(os.getppid(), 0)",

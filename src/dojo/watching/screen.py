@@ -7,7 +7,7 @@ from rich.console import Console
 
 from dojo.course.catalog import Course, Unit
 from dojo.grading.results import Result, next_to_fix
-from dojo.grading.stage_table import module_summary
+from dojo.grading.stage_table import module_summary, next_step
 from dojo.language import say
 
 _MOST_LINES = 12
@@ -25,15 +25,17 @@ def show(lines: Sequence[str], *, clear: bool = False) -> None:
 
 
 def verdict(course: Course, module: Unit, results: Sequence[Result], printed: Mapping[str, str]) -> list[str]:
-    """pytest's summary, below whatever the failing check printed."""
+    """pytest's summary, with whatever the failing check printed just above its message."""
+    summary = module_summary(course, [module], results)
     failing = next_to_fix(results)
     output = printed.get(failing.id, "").rstrip().splitlines() if failing else []
-    lines = []
-    if failing and output:
-        title = say(course.lang, "Printed during {check}:", check=failing.id.rpartition("::")[2])
-        cut = ["  [...]"] * (len(output) > _MOST_LINES)
-        lines = [title, *cut, *(f"  {_harmless(line)}" for line in output[-_MOST_LINES:]), ""]
-    return lines + module_summary(course, [module], results)
+    if not (failing and output):
+        return summary
+    title = say(course.lang, "Printed during {check}:", check=failing.id.rpartition("::")[2])
+    cut = ["  [...]"] * (len(output) > _MOST_LINES)
+    prints = [title, *cut, *(f"  {_harmless(line)}" for line in output[-_MOST_LINES:]), ""]
+    message = len(summary) - len(next_step(failing, course.lang))
+    return summary[:message] + prints + summary[message:]
 
 
 def _harmless(line: str) -> str:
