@@ -6,7 +6,7 @@ from dojo.course.catalog import Course, Unit
 from dojo.errors import DojoError
 from dojo.grading.hints import next_hint
 from dojo.grading.progress import load_progress, record_run
-from dojo.grading.status import focus
+from dojo.grading.status import focus, standing
 from dojo.language import say
 from dojo.watching import screen
 from dojo.watching.module_runner import ModuleRunner, Superseded
@@ -20,8 +20,7 @@ def watch_course(course: Course, name: str | None) -> None:
 
 
 def _unfinished(course: Course) -> list[Unit]:
-    outcomes = load_progress(course).outcomes
-    return [module for module in focus(course) if any(outcomes.get(check.id) != "passed" for check in module.checks)]
+    return [module.unit for module in standing(course).modules if not module.tally().done]
 
 
 def _first_module(course: Course, name: str | None) -> Unit:
