@@ -14,11 +14,11 @@ from dojo.cohort.rows import Row
 from dojo.cohort.snapshot import digest_of
 from dojo.cohort.submissions import Submission, legible
 from dojo.cohort.terms import Terms
-from dojo.course.catalog import Course
+from dojo.course.catalog import Course, Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.grading.gate import read_gate
-from dojo.grading.gate_run import Attempt, judge_gate, prepare_review_file, review_file
+from dojo.grading.gate_run import Attempt, gate_checks, judge_gate, prepare_review_file, review_file
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
 
@@ -42,7 +42,15 @@ class Grader:
         self._reports = reports
         self._reviews = reviews
         self._course_digest = _hash(f"{digest_of(course)} {course.lang} {terms}".encode())
-        self._originals = Originals(course, [*map(course.unit, read_gate(self._unit).modules), self._unit])
+        self._originals = Originals(course, self._units_graded())
+
+    def _units_graded(self) -> list[Unit]:
+        """The gate, its modules, and any other whose files its checks run."""
+        course, gate = self._course, self._unit
+        targets = (target for check in gate_checks(course, gate) for target in check.targets_on(self._terms.track))
+        files = {target.partition("::")[0] for target in targets}
+        named = {gate.id, *read_gate(gate).modules}
+        return [unit for unit in course.units.values() if unit.id in named or files.intersection(unit.files)]
 
     def grade(self, submission: Submission, runner: CellRunner) -> Row:
         """Whatever goes wrong with one submission goes in its row, and the others carry on."""
