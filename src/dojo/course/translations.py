@@ -39,7 +39,7 @@ def translation_faults(course: Course, unit: Unit) -> Iterator[str]:
     pairs = list(_pairs(course, unit))
     for pair in pairs:
         if not (pair.en.strip() and pair.ja.strip()):
-            yield f"{pair.where} has no {'Japanese' if pair.en.strip() else 'English'} text."
+            yield f"{pair.where} has no {'English' if pair.ja.strip() else 'Japanese'} text."
     if not (path := record_path(course, unit)).exists():
         return
     recorded = _read_record(path)

@@ -1,19 +1,14 @@
 """Where a learner stands, from the saved results. No check is run."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
-from dojo.course.implementation import RESULTS_FOLDER
-from dojo.grading.check_index import indexed_checks
 from dojo.grading.progress import Progress, load_progress
+from dojo.grading.remembered import LastPass, indexed_checks, last_pass
 from dojo.grading.results import Result
 from dojo.grading.sources import Sources
 from dojo.grading.verdicts import LastVerdict, last_verdict
-
-if TYPE_CHECKING:
-    from dojo.grading.history import DelayedCheck, Pass
 
 
 @dataclass(frozen=True)
@@ -52,8 +47,7 @@ class GateStanding(UnitStanding):
 
     verdict: LastVerdict | None
     borrowed: list[str]
-    last_pass: "Pass | None"
-    delayed: "DelayedCheck | None"
+    last_pass: LastPass | None
 
 
 @dataclass(frozen=True)
@@ -92,20 +86,11 @@ def standing(course: Course, everything: bool = False) -> Standing:
         course,
         [UnitStanding(module, results(module), stale(module)) for module in modules],
         [
-            GateStanding(g, results(g), stale(g), last_verdict(course, g, sources), borrowed(g), *_history(course, g))
+            GateStanding(g, results(g), stale(g), last_verdict(course, g, sources), borrowed(g), last_pass(course, g))
             for g in gates
         ],
         progress.last_unit,
     )
-
-
-def _history(course: Course, gate: Unit) -> "tuple[Pass | None, DelayedCheck | None]":
-    # Reading a history needs pydantic, which is not worth importing before there is one.
-    if not (course.exercises / RESULTS_FOLDER / f"{gate.id}-history.json").exists():
-        return None, None
-    from dojo.grading.history import delayed_check, load_history
-
-    return next(reversed(load_history(course, gate).passes), None), delayed_check(course, gate)
 
 
 def saved_result(check: Check, progress: Progress) -> Result:

@@ -68,7 +68,7 @@ def borrowed_note(gate: GateStanding, lang: Language) -> str:
 
 
 def due_notes(standing: Standing) -> list[str]:
-    return [g.delayed.describe(standing.course.lang) for g in standing.gates if g.delayed and g.delayed.is_due]
+    return [gate.last_pass.due for gate in standing.gates if gate.last_pass and gate.last_pass.due]
 
 
 def next_command(standing: Standing) -> str:
