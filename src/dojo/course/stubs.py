@@ -2,12 +2,13 @@
 
 Lines between `# region solution` and `# endregion` are the answer. Inside a function they give way to
 `raise NotImplementedError`, and elsewhere to nothing, unless the region has `# starter: code` lines, which then
-take its place.
+take its place. A document that has no `#` comments takes its starter from `solutions/<unit>/starters/`.
 """
 
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.docstrings import translate_docstrings, translations
@@ -27,6 +28,8 @@ def starter(course: Course, file: str, lang: Language = "en") -> str:
     if owner and owner.memo and owner.memo.file == file:
         return blank_memo(owner.memo, owner.title, lang)
     path = course.solutions / file
+    if owner and (written := _written_starter(course.solutions / owner.id / "starters" / path.name, lang)):
+        return read_text(written)
     reference = read_text(path)
     if reference.count("# region solution\n") != len(_REGION.findall(reference)):
         raise DojoError(f"{path} has a '# region solution' without its '# endregion'.")
@@ -55,6 +58,11 @@ def drifted(course: Course, units: Iterable[Unit]) -> dict[str, str]:
         for file, text in starters(course, units)
         if not (course.exercises / file).exists() or read_text(course.exercises / file) != text
     }
+
+
+def _written_starter(path: Path, lang: Language) -> Path | None:
+    """For `log.md`, that is `log.ja.md` in Japanese where there is one, and else `log.md`."""
+    return next(filter(Path.is_file, (path.with_suffix(f".{lang}{path.suffix}"), path)), None)
 
 
 def _python_stub(reference: str) -> str:

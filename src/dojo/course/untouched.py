@@ -7,6 +7,7 @@ from dojo.course.catalog import Course
 from dojo.course.memo import parse_memo
 from dojo.course.stubs import starter
 from dojo.course.syntax import bindings, without_docstrings
+from dojo.language import LANGUAGES
 
 _starter = lru_cache(maxsize=256)(starter)
 
@@ -23,7 +24,7 @@ def is_untouched(course: Course, target: str, text: str) -> bool:
     if owner.memo and owner.memo.file == file:
         return parse_memo(text, owner.memo).is_blank
     if not file.endswith(".py"):
-        return _content_lines(text) == _content_lines(_starter(course, file))
+        return any(_content_lines(text) == _content_lines(_starter(course, file, lang)) for lang in LANGUAGES)
     return _shape(text, name) == _shape(_starter(course, file), name)
 
 
