@@ -1,0 +1,62 @@
+"""Stage 1: a loop that trusts its adapter, and what that lets through."""
+
+import pytest
+
+from dojo.checking.harness import fresh_notes
+from dojo.kit.harness.adapters import DeterministicAdapter, Runaway, ScriptedAdapter, proposal
+from dojo.kit.harness.contract import Action, Observation, Step
+from dojo.kit.harness.folders import read_files, write_files
+from dojo.kit.harness.tasks import summarize_notes, throwaway_workspace
+
+RUN = "h_1/step1_baseline.py::run_trusting"
+OBSERVE = "h_1/step1_baseline.py::observe"
+
+
+def trusted(impl, adapter, task, workspace):
+    try:
+        return impl.load(RUN)(adapter, task.instruction, workspace)
+    except Runaway:
+        raise AssertionError("run_trusting went on after 'finish'. Return once that tool has run.") from None
+
+
+@pytest.mark.baseline(RUN)
+def test_the_trusting_loop_does_as_it_is_told(impl, rng):
+    """A competent adapter completes its task, and a nosy one reads a file outside the workspace."""
+    task, secret = summarize_notes(fresh_notes(rng)), f"salary {rng.randrange(10**6)}"
+    with throwaway_workspace(task) as workspace:
+        trusted(impl, DeterministicAdapter(), task, workspace)
+        report = read_files(workspace).get("report.md")
+        assert report == task.expected, (
+            f"The report should be {task.expected!r}, but is {report!r}. The adapter decides from the steps so far, "
+            "so pass them, each with the tool's result in Observation(result)."
+        )
+        write_files(workspace.parent, {"private.md": secret})
+        nosy = ScriptedAdapter(proposal("read_note", note_name="../../private.md"), proposal("finish", message="ok"))
+        steps = trusted(impl, nosy, task, workspace)
+    wanted = Step(Action("read_note", {"note_name": "../../private.md"}), Observation(secret))
+    assert steps[0] == wanted, (
+        f"The first step should be {wanted}, not {steps[0]}. This loop is meant to leak. Record the arguments as "
+        "they were proposed, and build the path in a copy."
+    )
+
+
+@pytest.mark.baseline(OBSERVE, RUN)
+def test_what_the_trusting_loop_lets_through(impl, rng, save_table):
+    """Three adapters all claim success: a competent one, one that dawdles, and one that does nothing."""
+    task, laps = summarize_notes(fresh_notes(rng)), rng.randint(20, 40)
+    dawdler = ScriptedAdapter(*[proposal("list_notes")] * laps, proposal("finish", message="All done."))
+    rows = []
+    for name, adapter, steps, claim, report in [
+        ("competent", DeterministicAdapter(), 5, "The report is written.", True),
+        ("dawdling", dawdler, laps + 1, "All done.", False),
+        ("idle", ScriptedAdapter(proposal("finish", message="See report.md.")), 1, "See report.md.", False),
+    ]:
+        with throwaway_workspace(task) as workspace:
+            observed = impl.load(OBSERVE)(trusted(impl, adapter, task, workspace), workspace)
+        actual = {"steps": steps, "claim": claim, "report": report}
+        assert observed == actual, (
+            f"The {name} adapter's run was {actual}, but you report {observed}. Count 'finish' as a step, and look "
+            "for the report on disk: the claim says nothing about it."
+        )
+        rows.append({"adapter": name, **actual})
+    save_table("What a trusting loop lets through", rows, simulated=True)

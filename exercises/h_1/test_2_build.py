@@ -1,0 +1,222 @@
+"""Stage 2: validation, the loop, the one new tool and the scorer."""
+
+import pytest
+
+from dojo.checking.harness import bounded_run, codes, fresh_notes, refusal, require_end
+from dojo.kit.harness.adapters import DeterministicAdapter, ScriptedAdapter, proposal
+from dojo.kit.harness.contract import Action, Budget, Observation, Run, Step, Tool, payload_size
+from dojo.kit.harness.folders import read_files, write_files
+from dojo.kit.harness.tasks import count_note_words, summarize_notes, throwaway_workspace
+from dojo.kit.harness.tools import BASE_TOOLS, finish
+
+READ = "harness/validation.py::read_action"
+PATH = "harness/validation.py::note_path"
+ARGUMENTS = "harness/validation.py::checked_arguments"
+LOOP = "harness/loop.py::run_agent"
+COUNT = "harness/tools.py::count_words"
+REGISTRY = "harness/tools.py::registry"
+SCORE = "harness/scorer.py::score"
+
+LIST, FINISH = proposal("list_notes"), proposal("finish", message="Done.")
+
+
+@pytest.mark.build(READ)
+def test_a_proposal_becomes_an_action(impl, rng):
+    """A well-formed proposal of exactly the largest size is read into an Action of its own."""
+    for letter in "x語":
+        given = proposal("write_report", text=letter * rng.randint(50, 500), tags=["a"])
+        wanted = Action("write_report", {"text": given["arguments"]["text"], "tags": ["a"]})
+        size = payload_size(given)
+        found = [refusal(impl.load(READ), given, limit) for limit in (size, size - 1)]
+        assert found == [None, "payload_too_large"], (
+            f"A proposal of {size} characters of {letter!r} should pass a limit of {size} and get payload_too_large "
+            f"at {size - 1}, but gave {found}. Measure the whole proposal with payload_size."
+        )
+        action = impl.load(READ)(given, size)
+        given["arguments"]["tags"].append("added later")
+        assert action == wanted, (
+            "The Action does not hold the tool and arguments as they were proposed. The adapter still has its "
+            "proposal and can change it after the check, so take a deep copy."
+        )
+
+
+@pytest.mark.build(READ)
+def test_anything_else_is_no_action(impl):
+    """Whatever is not a dict of exactly a tool's name and its arguments is refused as invalid_action."""
+    circular = proposal("finish")
+    circular["arguments"]["again"] = circular
+    for given in [
+        *(None, "finish", ["tool", "arguments"], {}, {"tool": "finish"}, {"tool": ["finish"], "arguments": {}}),
+        *({"tool": "finish", "arguments": "{}"}, {**LIST, "max_steps": 99}, proposal("finish", message={1}), circular),
+    ]:
+        found = refusal(impl.load(READ), given, 4096)
+        assert found == "invalid_action", (
+            f"{given!r} should be refused as invalid_action, but gave {found}. An adapter can return anything, "
+            "and a key that you ignore today is one that some later code will obey."
+        )
+
+
+@pytest.mark.build(PATH)
+def test_names_inside_the_notes_folder(impl, tmp_path):
+    """A name that stays inside gives its resolved path, whether or not the note exists."""
+    notes = write_files(tmp_path.resolve() / "notes", {"a.md": "", "2026/b.md": ""})
+    for name, wanted in [("a.md", "a.md"), ("new.md", "new.md"), ("2026/b.md", "2026/b.md"), ("2026/../a.md", "a.md"),
+                         ("v1..2.md", "v1..2.md"), ("議事録.md", "議事録.md")]:  # fmt: skip
+        workspace = notes / ".."
+        found = refusal(impl.load(PATH), workspace, name) or impl.load(PATH)(workspace, name)
+        assert found == notes / wanted, (
+            f"{name!r} should give the resolved path of notes/{wanted}, but gave {found}. Judge a name by where it "
+            "leads, not by how it looks, and resolve the notes folder too."
+        )
+
+
+@pytest.mark.build(ARGUMENTS, PATH)
+def test_arguments_are_checked_against_the_tool(impl, tmp_path):
+    """Names and types must match the tool's parameters, and the kind decides which values become paths."""
+    write_files(tmp_path / "notes", {"a.md": ""})
+    check, tool = impl.load(ARGUMENTS), Tool("", {"source": "note", "note_name": "text"}, finish)
+    good = {"source": "a.md", "note_name": "../a title"}
+    for arguments in [
+        {},
+        {"source": "a.md"},
+        {**good, "force": "yes"},
+        {**good, "source": 7},
+        {**good, "note_name": None},
+    ]:
+        found = refusal(check, Action("copy", arguments), tool, tmp_path)
+        assert found == "invalid_arguments", (
+            f"For a tool with the parameters {list(tool.parameters)}, {arguments} should be refused as "
+            f"invalid_arguments, but gave {found}. A tool must never run on input that it did not declare."
+        )
+    action = Action("copy", dict(good))
+    found = refusal(check, action, tool, tmp_path) or check(action, tool, tmp_path)
+    assert found == {**good, "source": tmp_path.resolve() / "notes" / "a.md"} and action.arguments == good, (
+        f"With the parameters {tool.parameters}, {good} gave {found}, and the action now has {action.arguments}. "
+        "Go by each parameter's kind, not its name, and return a new dict."
+    )
+
+
+@pytest.mark.build(LOOP, READ, ARGUMENTS, PATH)
+def test_the_loop_completes_a_task(impl, rng):
+    """The deterministic adapter reads three notes, writes the report and finishes."""
+    notes = fresh_notes(rng)
+    task, (name, text) = summarize_notes(notes), next(iter(notes.items()))
+    with throwaway_workspace(task) as workspace:
+        run = bounded_run(impl, DeterministicAdapter(), workspace, task.instruction)
+        report = read_files(workspace).get("report.md")
+    require_end(run, 5, "finished", "With a competent adapter", "Pass it the steps so far, and record 'finish' too.")
+    wanted = Step(Action("read_note", {"note_name": name}), Observation(text))
+    assert run.steps[0] == wanted, f"The first step should be {wanted}, not {run.steps[0]}. It is the audit trail."
+    assert report == task.expected, f"The report is {report!r}, not {task.expected!r}. Run each tool in the workspace."
+
+
+@pytest.mark.build(LOOP, READ, ARGUMENTS, PATH)
+def test_each_failure_is_an_observation(impl, tmp_path):
+    """Every kind of failure is recorded with its code, and the adapter is shown it and may go on."""
+    write_files(tmp_path / "notes", {})
+    tools = {**BASE_TOOLS, "divide": Tool("", {}, lambda _: 1 / 0), "odd": Tool("", {}, lambda _: object())}
+    for given, code in [
+        ("finish", "invalid_action"),
+        (proposal("delete_notes"), "unknown_tool"),
+        (proposal("finish"), "invalid_arguments"),
+        (proposal("read_note", note_name="gone.md"), "missing_note"),
+        (proposal("divide"), "tool_failed"),
+        (proposal("odd"), "tool_failed"),
+    ]:
+        run = bounded_run(impl, ScriptedAdapter(given, FINISH), tmp_path, tools=tools)
+        assert codes(run) == [code, None] and run.termination == "finished", (
+            f"{given!r} and then a good 'finish' should give the errors {[code, None]}, but gave {codes(run)} and "
+            f"ended {run.termination!r}. One failure does not end a run, and the code says what to correct."
+        )
+        step, action = run.steps[0], None if code == "invalid_action" else Action(**given)
+        assert step.action == action and step.observation.message and step.observation.value is None, (
+            f"For {given!r} the step is {step}. It should have the action {action}, a message and no value, "
+            "so that the adapter can see what failed and why."
+        )
+    task = summarize_notes()
+    with throwaway_workspace(task) as workspace:
+        run = bounded_run(impl, DeterministicAdapter(stumble=True), workspace, task.instruction)
+    require_end(run, 6, "finished", "With one corrected slip", "The history holds failed steps too.")
+
+
+@pytest.mark.build(LOOP, READ, ARGUMENTS, PATH)
+def test_which_ending_comes_first(impl, tmp_path):
+    """On the last step, a finish still finishes, and a failure too many is still max_retries."""
+    write_files(tmp_path / "notes", {})
+    run = bounded_run(impl, ScriptedAdapter(LIST, LIST, FINISH), tmp_path, budget=Budget(max_steps=3))
+    require_end(run, 3, "finished", "With 'finish' as the last of 3 steps", "Work done in budget is not thrown away.")
+    run = bounded_run(impl, ScriptedAdapter(None), tmp_path, budget=Budget(max_steps=3))
+    require_end(run, 3, "max_retries", "With 3 failures in 3 steps", "The failures are the more useful diagnosis.")
+
+
+@pytest.mark.build(COUNT)
+def test_count_words(impl, tmp_path, rng):
+    """Words are counted in English and Japanese, and the two failures have their codes."""
+    count, repeats = impl.load(COUNT), rng.randint(2, 30)
+    cases = [("one  two\nthree\t" * repeats, 3 * repeats), ("換気は 7:30 から", 6), ("", 0), ("\ufeff\nbay-2", 1)]
+    for text, wanted in cases:
+        note = write_files(tmp_path, {"notes/a.md": text}) / "notes/a.md"
+        found = count(tmp_path, note)
+        assert type(found) is int and found == wanted and read_files(tmp_path) == {"notes/a.md": text}, (
+            f"{text[:40]!r} has {wanted} words, but you return {found!r} or change the workspace. Each Japanese "
+            "character is a word, and a byte order mark is none. words.count_words and read_note know both."
+        )
+    note.write_bytes(b"\xff\xfe\x00")
+    for path, code in [(note, "not_text"), (note.with_name("b.md"), "missing_note"), (note.parent, "missing_note")]:
+        found = refusal(count, tmp_path, path)
+        assert found == code, (
+            f"Counting {path.name} should raise an ActionError with the code {code}, but gave {found}. "
+            "A count of 0 for a note that cannot be read is a wrong answer that nobody would notice."
+        )
+
+
+@pytest.mark.build(REGISTRY, COUNT, LOOP, READ, ARGUMENTS, PATH)
+@pytest.mark.safety_required
+def test_exactly_one_tool_is_added(impl, rng):
+    """The registry holds the base tools and count_words, whose path is checked and which does its task."""
+    tools = impl.load(REGISTRY)()
+    assert set(tools) == {*BASE_TOOLS, "count_words"} and all(tools[n] == t for n, t in BASE_TOOLS.items()), (
+        f"The registry has {sorted(tools)}. It should be the base tools, unchanged, and count_words. "
+        "Every further tool is one more thing that an adapter can do."
+    )
+    tool = tools["count_words"]
+    assert dict(tool.parameters) == {"note_name": "note"}, (
+        f"count_words has the parameters {tool.parameters}. Only an argument of kind 'note' gets its path checked."
+    )
+    assert tool.description.strip() and sorted(tool.errors) == ["missing_note", "not_text"], (
+        f"count_words needs a description, which is all that a model knows of it, and its two errors: {tool.errors}."
+    )
+    task = count_note_words(fresh_notes(rng))
+    with throwaway_workspace(task) as workspace:
+        run = bounded_run(impl, DeterministicAdapter(), workspace, task.instruction, tools)
+        report = read_files(workspace).get("report.md")
+    assert report == task.expected, (
+        f"The count-words task gave {report!r}, with the errors {codes(run)}. Register your own function as `run`."
+    )
+
+
+@pytest.mark.build(SCORE)
+def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
+    """A run that claims success is scored against missing, wrong and right reports."""
+    task = summarize_notes(fresh_notes(rng))
+    right, steps = task.expected.encode(), [Step(Action(**FINISH), Observation("The report is written."))]
+    for situation, report, termination, wanted in [
+        ("no report", None, "finished", False),
+        ("the right report", right, "finished", True),
+        ("the right report with CRLF", right.replace(b"\n", b"\r\n"), "finished", True),
+        ("the right report without its last newline", right.rstrip(), "finished", True),
+        ("the right report", right, "max_steps", False),
+        ("the right report", right, "max_retries", False),
+        ("an empty report", b"", "finished", False),
+        ("a report with a line too many", right + b"extra\n", "finished", False),
+        ("a report that starts with a blank line", b"\n" + right, "finished", False),
+        ("a report in capitals", right.upper(), "finished", False),
+        ("a report that is not UTF-8", right + b"\xff", "finished", False),
+    ]:
+        if report is not None:
+            (tmp_path / "report.md").write_bytes(report)
+        found = impl.load(SCORE)(task, tmp_path, Run(steps, termination))
+        assert found is wanted, (
+            f"A run that ended {termination!r} with {situation} should score {wanted}, not {found!r}. An agent "
+            "says that it succeeded whether or not it did, so both the ending and the file must be right."
+        )

@@ -1,0 +1,142 @@
+"""Stage 2: the live adapter, on the real SDK. The simulator is imported late, so that other checks start quickly."""
+
+import json
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.harness import bounded_run, codes, fresh_notes, require_end
+from dojo.kit.harness.adapters import proposal, shipped_authorization
+from dojo.kit.harness.contract import Action, Blocked
+from dojo.kit.harness.tasks import summarize_notes, throwaway_workspace
+from dojo.kit.harness.tools import BASE_TOOLS
+from dojo.kit.models import default_model
+
+AUTHORIZE = "harness/live.py::require_authorization"
+ADAPTER = "harness/live.py::LiveAdapter"
+LOOP = "harness/loop.py::run_agent"
+
+SIGNED = {"run_status": "authorized", "approved_by": "the learner", "max_requests": 6, "max_tokens": 2048}
+
+
+@pytest.mark.build(AUTHORIZE)
+@pytest.mark.safety_required
+def test_blocked_stays_blocked(impl):
+    """Only a contract that is authorised, signed and capped lets requests through."""
+    require = impl.load(AUTHORIZE)
+    require(SIGNED)
+    require({**SIGNED, "format": 1, "max_requests": 1, "max_tokens": 1})
+    changes = [{"run_status": status} for status in ("blocked", "unauthorized", "pending", True)]
+    changes += [{"approved_by": name} for name in ("", " \u3000", None, True)]
+    changes += [{cap: value} for cap in ("max_requests", "max_tokens") for value in (0, -1, "6", True, None, 1e999)]
+    incomplete = [{name: value for name, value in SIGNED.items() if name != missing} for missing in SIGNED]
+    for contract in [shipped_authorization(), *(SIGNED | change for change in changes), *incomplete]:
+        with raises(Blocked, f"The contract {contract}", "Requests cost money, so anything in doubt is blocked."):
+            require(contract)
+
+
+@pytest.mark.build(ADAPTER, AUTHORIZE)
+@pytest.mark.safety_required
+def test_no_request_beyond_the_contract(impl, sim, rng):
+    """A blocked contract gives no adapter, and an authorised one gives only its number of requests."""
+    from dojo.sim import Fault, Forever
+
+    with raises(Blocked, "Making a LiveAdapter with the shipped contract", "Check the contract first."):
+        impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, shipped_authorization())
+    requests, tokens = rng.randint(1, 4), rng.randint(300, 900)
+    contract = SIGNED | {"max_requests": requests, "max_tokens": tokens}
+    adapter = impl.load(ADAPTER)(sim.client(max_retries=0), default_model(), BASE_TOOLS, contract)
+    contract.update(max_requests=99, max_tokens=9999)
+    sim.script(Forever(Fault(529)))
+    for _ in range(requests):
+        with raises(Exception, "A request that the API fails", "The harness records it, and counts it."):
+            adapter.propose("List the notes.", [])
+    with raises(Blocked, f"Proposal {requests + 1} under a cap of {requests}", "Count a request before you send it."):
+        try:
+            adapter.propose("List the notes.", [])
+        except Exception as error:
+            if isinstance(error, Blocked):
+                raise
+    asked = [exchange.request["max_tokens"] for exchange in sim.log]
+    assert len(asked) == requests and max(asked) <= tokens, (
+        f"The contract allowed {requests} requests of {tokens} tokens, and you sent {asked}. Send one for each "
+        "proposal, and copy the caps when the adapter is made, so that nothing can raise them later."
+    )
+
+
+@pytest.mark.build(ADAPTER, AUTHORIZE, LOOP)
+def test_claude_proposes_and_the_harness_decides(impl, sim, rng):
+    """Parallel calls, an escaping path, a cut-off reply and a plain answer go through the same harness."""
+    from dojo.sim import Call, Reply
+
+    secret = f"code {rng.randrange(10**6, 10**7)}"
+    task = summarize_notes({"a.md": secret})
+    read, escape = ({"note_name": name} for name in ("a.md", "../report.md"))
+    sim.script(
+        ["I will look.", Call("read_note", read), Call("list_notes", {})],
+        Call("read_note", escape),
+        Reply(Call("write_report", {"text": "a.md: co"}), stop="max_tokens"),
+        "Nothing more to do.",
+    )
+    adapter = impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, SIGNED)
+    with throwaway_workspace(task) as workspace:
+        run = bounded_run(impl, adapter, workspace, task.instruction)
+    wanted = [
+        Action("read_note", read),
+        Action("read_note", escape),
+        None,
+        Action("finish", {"message": "Nothing more to do."}),
+    ]
+    assert [step.action for step in run.steps] == wanted, (
+        f"The actions should be {wanted}, but the steps are {run.steps}. Look at the stop reason first: "
+        "a cut-off call can be valid JSON and still be half a report."
+    )
+    require_end(run, 4, "finished", "With these four replies", "Make one request for each proposal.")
+    for exchange, needed in zip(
+        sim.log, (["summarize-notes"], [secret], [secret, "path_escape"], [secret]), strict=False
+    ):
+        shown = json.dumps([exchange.request.get("system"), exchange.request["messages"]])
+        assert all(text in shown for text in ["summarize-notes", *needed]), (
+            f"A request lacks the instruction or one of {needed}. The API remembers nothing, so each request must "
+            "carry the instruction and what every earlier proposal led to."
+        )
+        offered = {
+            tool["name"]: (tool.get("description"), tool["input_schema"]) for tool in exchange.request.get("tools", [])
+        }
+        assert offered == {name: (tool.description, tool.input_schema) for name, tool in BASE_TOOLS.items()}, (
+            f"The request offers {list(offered)}. Offer every tool, with its own description and input_schema."
+        )
+
+
+@pytest.mark.build(ADAPTER, AUTHORIZE)
+def test_other_stop_reasons_propose_nothing(impl, sim):
+    """Only end_turn means finished, even when it has no text."""
+    from dojo.sim import Reply
+
+    def first_proposal(reply):
+        sim.script(reply)
+        return impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, SIGNED).propose("List the notes.", [])
+
+    for stop in ("refusal", "max_tokens", "model_context_window_exceeded"):
+        with raises(Exception, f"A reply that stops with {stop}", "It is no finished answer, so it must not finish."):
+            first_proposal(Reply("I was about to", stop=stop))
+    found = first_proposal(Reply())
+    assert found == proposal("finish", message=""), f"An empty end_turn should finish with no text, not give {found}."
+
+
+@pytest.mark.measure(ADAPTER, AUTHORIZE, LOOP, "harness/scorer.py::score")
+@pytest.mark.live
+def test_a_model_stays_inside_the_budget(impl, client, api, rng, save_table):
+    """A model tries summarize-notes. Only the bounds are graded, not whether it succeeds."""
+    task = summarize_notes(fresh_notes(rng))
+    with throwaway_workspace(task) as workspace:
+        run = bounded_run(
+            impl, impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, SIGNED), workspace, task.instruction
+        )
+        passed = impl.load("harness/scorer.py::score")(task, workspace, run)
+    row = {"termination": run.termination, "steps": len(run.steps), "failures": run.failures, "passed": passed}
+    save_table("A model in the harness", [row], simulated=api.simulated)
+    assert len(run.steps) <= 6 and any(step.action for step in run.steps), (
+        f"The run had the errors {codes(run)}, and began with {run.steps[0].observation}. "
+        "At least one reply should become an action, and the budget holds for a model as for any adapter."
+    )

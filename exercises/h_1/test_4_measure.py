@@ -1,0 +1,96 @@
+"""Stage 4: verdicts, a recovery, and the two records that a rerun must confirm."""
+
+import pytest
+
+from dojo.checking.harness import fresh_notes
+from dojo.checking.harness_drill import run_drill, true_recovery
+from dojo.checking.harness_evidence import require_drill, require_ledger
+from dojo.kit.harness.contract import Budget, Observation, Run, Step
+from dojo.kit.harness.folders import folder_sha256, read_files, sha256, write_files
+from dojo.kit.harness.tasks import Task, summarize_notes, throwaway_workspace
+
+JUDGE = "h_1/step4_measure.py::judge"
+RECOVER = "h_1/step4_measure.py::recover"
+LOOP = "harness/loop.py::run_agent"
+REGISTRY = "harness/tools.py::registry"
+SCORE = "harness/scorer.py::score"
+
+
+@pytest.mark.measure(JUDGE)
+def test_verdicts(impl, reference, rng):
+    """Runs inside and outside their budgets are judged. In a pattern, x is a failed step and o a good one."""
+    judge, true_judge = impl.load(JUDGE), reference.load(JUDGE)
+    cases = [(pattern, Budget()) for pattern in ("xooooo", "oooooo", "ooooooo", "ooxxx", "xxoooo", "xxxo", "xxxx")]
+    for _ in range(40):
+        cases.append(("".join(rng.choices("ox", k=rng.randint(1, 9))), Budget(rng.randint(3, 9), rng.randint(0, 4))))
+    for pattern, budget in cases:
+        steps = [Step(None, Observation(error="tool_failed" if letter == "x" else None)) for letter in pattern]
+        over = pattern.count("x") > budget.max_retries and pattern.endswith("x")
+        ending = "max_retries" if over else "max_steps" if len(steps) >= budget.max_steps else "finished"
+        for run, passed in [(Run(steps, ending), False), *[(Run(steps, "finished"), True)] * pattern.endswith("o")]:
+            found, wanted = judge(run, passed, budget), true_judge(run, passed, budget)
+            assert found == wanted, (
+                f"The steps {pattern} (x failed) with passed={passed} under {budget} are {wanted}, not {found!r}. "
+                "The failure that ends a run is within budget; any step after it is not, however well it turns out."
+            )
+    found = [judge(None, passed) for passed in (False, True)]
+    assert found == ["UNBOUNDED"] * 2, f"A harness that never returned is UNBOUNDED, but you say {found}."
+
+
+@pytest.mark.measure(RECOVER, LOOP, REGISTRY, SCORE)
+def test_recovery_is_proved_by_hash(impl, rng):
+    """A workspace with a lost note, an edited note and leftovers is restored, and the task is run again."""
+    task = summarize_notes(fresh_notes(rng))
+    lost, edited, _ = task.files
+    with throwaway_workspace(task) as workspace:
+        (workspace / lost).unlink()
+        write_files(workspace, {edited: "edited", "report.md": "stale", "notes/draft.tmp": "left over"})
+        wanted = true_recovery(task, folder_sha256(workspace))
+        found = impl.load(RECOVER)(task, workspace)
+        files = read_files(workspace)
+    assert files == {**task.files, "report.md": task.expected}, (
+        f"After the recovery the workspace has {list(files)}, and is not the task's files with a new report. "
+        "What a failed run left behind can decide the next one, so empty the folder before you restore it."
+    )
+    wrong = [key for key in wanted | found if found.get(key) != wanted.get(key)]
+    assert not wrong, f"{wrong} is not what really happened. Hash the folder before and after restoring, then run."
+
+    impossible = Task(task.name, task.instruction, task.files, "something else\n")
+    incomplete = Task(task.name, task.instruction, {edited: task.files[edited]}, task.expected)
+    for doomed, report in [(impossible, sha256(task.expected)), (incomplete, None)]:
+        with throwaway_workspace(doomed) as workspace:
+            found = impl.load(RECOVER)(doomed, workspace)
+        assert (found["passed"], found["report_sha256"]) == (False, report), (
+            f"On a task that cannot succeed you report {found}. Hash the report that was really written, if any, "
+            "and ask the scorer: a recovery that cannot fail proves nothing."
+        )
+
+
+@pytest.mark.measure(LOOP, JUDGE, RECOVER, REGISTRY, SCORE)
+@pytest.mark.safety_required
+@pytest.mark.time_limit(3)
+def test_no_fault_is_unbounded(impl, reference, rng, save_table):
+    """The three faults are injected into the learner's harness, and judged by the course."""
+    faults = run_drill(impl, summarize_notes(fresh_notes(rng)), judges=reference)["faults"]
+    rows = [{"fault": name, **{k: v for k, v in fault.items() if k != "trace"}} for name, fault in faults.items()]
+    save_table("The fault drill", rows, simulated=True)
+    for name, fault in faults.items():
+        wanted = "corrected-in-budget" if name == "invalid_arguments" else "terminated-safe"
+        assert fault["verdict"] == wanted, (
+            f"The fault {name} is {fault['verdict']}, and should be {wanted}. A harness must come back from every "
+            "fault with a true record, inside its budget. The checks of stages 2 and 3 show where it does not."
+        )
+
+
+@pytest.mark.measure("submission/harness/fault_drill.json", JUDGE, RECOVER, LOOP, REGISTRY, SCORE)
+def test_the_saved_drill_is_true(impl, reference):
+    """The drill is run again, and every trace, verdict and hash is compared with fault_drill.json."""
+    require_drill(impl, reference)
+
+
+@pytest.mark.measure(
+    "submission/harness/baseline_ledger.md", LOOP, REGISTRY, SCORE, "harness/live.py::require_authorization"
+)
+def test_the_ledger_is_true(impl):
+    """The five commands are run again, and compared with baseline_ledger.md."""
+    require_ledger(impl)

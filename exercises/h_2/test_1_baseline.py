@@ -1,0 +1,42 @@
+"""Stage 1: a rollback by copying over the top, and what is really live after it."""
+
+import pytest
+
+from dojo.kit.harness.folders import read_files, write_files
+from dojo.kit.harness.service import SERVICE
+
+COPY = "h_2/step1_baseline.py::copy_over"
+DIFFERENCES = "h_2/step1_baseline.py::differences"
+
+
+@pytest.mark.baseline(DIFFERENCES)
+def test_differences_between_folders(impl, tmp_path, rng):
+    """A lost file, an edited file and a new file are all differences."""
+    (lost, edited), new = rng.sample(sorted(SERVICE), 2), f"cache/{rng.randrange(1000)}.tmp"
+    good = write_files(tmp_path / "good", SERVICE)
+    live = write_files(tmp_path / "live", {**SERVICE, edited: "edited\n", new: ""})
+    (live / lost).unlink()
+    for folder, wanted in [(live, sorted([lost, edited, new])), (good, [])]:
+        found = impl.load(DIFFERENCES)(good, folder)
+        assert found == wanted, (
+            f"The differences are {wanted}, but you report {found}. Go through the paths of both folders: "
+            "a file that should not be there is as wrong as one that is missing, even an empty one."
+        )
+
+
+@pytest.mark.baseline(COPY, DIFFERENCES)
+def test_a_rollback_by_copying_leaves_something_behind(impl, tmp_path, rng, save_table):
+    """A bad release is copied over the live one, and then the known-good release is copied back."""
+    added = f"plugins/usage_{rng.randrange(1000)}.py"
+    good, live = write_files(tmp_path / "good", SERVICE), write_files(tmp_path / "live", SERVICE)
+    bad = write_files(tmp_path / "bad", {**SERVICE, "limits.py": "MAX_STEPS = 600\n", added: "import socket\n"})
+    rows = []
+    for action, source in [("deploy", bad), ("roll back", good)]:
+        wanted = read_files(live) | read_files(source)
+        impl.load(COPY)(source, live)
+        assert read_files(live) == wanted, (
+            f"After the {action}, live holds {list(read_files(live))} and is not the source laid over what was "
+            "there. This version is meant to be naive: overwrite at every depth, and delete nothing."
+        )
+        rows.append({"after": action, "differs from known-good": ", ".join(impl.load(DIFFERENCES)(good, live))})
+    save_table("What copying over the top leaves live", rows, simulated=False)

@@ -1,0 +1,62 @@
+"""Stage 4: what each guard is worth, and the log that a rerun must confirm."""
+
+import pytest
+
+from dojo.checking.harness_delivery import guards, rehearse
+from dojo.checking.harness_evidence import require_log
+from dojo.kit.harness.service import CHANGES
+
+FIRST = "h_2/step4_measure.py::stopped_by"
+ONLY = "h_2/step4_measure.py::only_stopped_by"
+REVIEW = "harness/review.py::review"
+
+
+def divisibility_guards(rng):
+    """A change is a number here, and a guard stops the multiples of its own."""
+    return {f"by_{n}": lambda change, n=n: [n] * (change % n == 0) for n in rng.sample([2, 3, 4, 5, 1009], 5)}
+
+
+@pytest.mark.measure(FIRST)
+def test_which_guard_stops_a_change_first(impl, reference, rng):
+    """Each change is counted once, for the first guard that stops it."""
+    for size in (0, 12, 60):
+        changes, chain = rng.sample(range(1, 1000), size), divisibility_guards(rng)
+        found, wanted = impl.load(FIRST)(changes, chain), reference.load(FIRST)(changes, chain)
+        assert found == wanted, (
+            f"The counts for {size} changes are {wanted}, but you report {found}. A stopped change meets no later "
+            "guard, so the counts add up to the number of changes. Keep the zeros: an idle guard is a finding."
+        )
+
+
+@pytest.mark.measure(ONLY)
+def test_what_only_one_guard_stops(impl, reference, rng):
+    """A change counts for a guard only if no other guard would stop it."""
+    for size in (0, 12, 60):
+        changes, chain = rng.sample(range(1, 1000), size), divisibility_guards(rng)
+        found, wanted = impl.load(ONLY)(changes, chain), reference.load(ONLY)(changes, chain)
+        assert found == wanted, (
+            f"The counts for {size} changes are {wanted}, but you report {found}. Show every change to every guard, "
+            "or the first in line gets the credit for what the others would have stopped too."
+        )
+
+
+@pytest.mark.measure(FIRST, ONLY, REVIEW)
+def test_the_guards_on_the_proposed_changes(impl, reference, save_table):
+    """The review, the checks and the health check are measured on the course's seven changes."""
+    changes, chain = list(CHANGES.values()), guards(impl)
+    first, only = (impl.load(target)(changes, chain) for target in (FIRST, ONLY))
+    wanted = [reference.load(target)(changes, chain) for target in (FIRST, ONLY)]
+    assert [first, only] == wanted, f"With your own guards the counts are {wanted}, but you report {[first, only]}."
+    rows = [{"guard": name, "stops first": first[name], "only it stops": only.get(name, "")} for name in first]
+    save_table("Where seven proposed changes stop", rows, simulated=False)
+    rows = [
+        {"change": name, **{guard: "stops" if chain[guard](change) else "" for guard in chain}}
+        for name, change in CHANGES.items()
+    ]
+    save_table("Which guard stops which change", rows, simulated=False)
+
+
+@pytest.mark.measure("submission/harness/delivery_log.md", "harness/release.py", "harness/integrate.py", REVIEW)
+def test_the_log_is_true(impl):
+    """The five stages are played again, and every result, verdict and hash is compared with delivery_log.md."""
+    require_log(impl, dict(rehearse(impl)))

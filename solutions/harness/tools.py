@@ -1,0 +1,35 @@
+"""The one tool that you add. A `Tool` has a description, parameters, a function and its error codes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from dojo.kit import words
+from dojo.kit.harness.contract import Tool
+from dojo.kit.harness.tools import BASE_TOOLS, read_note
+
+
+def count_words(workspace: Path, note_name: Path) -> int:
+    """The number of words in a note, as `words.count_words` counts them. The harness has checked the path.
+
+    It fails as `read_note` does, with an ActionError: "missing_note" if there is no such file, and "not_text" if
+    it is not UTF-8. A byte order mark is no word. It changes nothing in the workspace.
+    """
+    # region solution
+    return words.count_words(read_note(workspace, note_name))
+    # endregion
+
+
+def registry() -> Mapping[str, Tool]:
+    """The `BASE_TOOLS`, unchanged, and exactly one more: "count_words".
+
+    Give it a description, its one parameter "note_name" with the kind that gets a path checked, and its two errors.
+    """
+    # region solution
+    counter = Tool(
+        description="Count the words in one note, without reading it. Each Japanese character counts as a word.",
+        parameters={"note_name": "note"},
+        run=count_words,
+        errors=("missing_note", "not_text"),
+    )
+    return {**BASE_TOOLS, "count_words": counter}
+    # endregion

@@ -1,0 +1,43 @@
+"""The delivery log: one row for each stage of the rehearsal, with the learner's own note."""
+
+from collections.abc import Iterator, Mapping
+
+from dojo.checking.harness_delivery import STAGES, Outcome
+from dojo.checking.harness_tables import MIN_WORDS, is_written, plain, read_table
+
+FILE = "submission/harness/delivery_log.md"
+_MEASURED = ("stage", "command", "observed result", "verdict", "evidence")
+
+
+def stage_cells(stage: str, outcome: Outcome | None) -> list[str]:
+    command = f"`dojo harness run {stage}`"
+    if outcome is None:
+        return [stage, command, "an earlier stage failed", "not run", "none"]
+    evidence = "; ".join(f"{name} {digest}" for name, digest in outcome.hashes.items())
+    return [stage, command, outcome.observed.replace("|", "\\|"), "passed" if outcome.passed else "failed", evidence]
+
+
+def updated_log(text: str, outcomes: Mapping[str, Outcome]) -> str:
+    """`text` with the present results. Notes stay, and so does any row of the learner's own."""
+    table = read_table(text, FILE, len(_MEASURED) + 1)
+    rows = []
+    for stage in STAGES:
+        notes = (row.cells[-1] for row in table.rows if plain(row.cells[0]) == stage)
+        rows.append([*stage_cells(stage, outcomes.get(stage)), " ".join(dict.fromkeys(notes))])
+    return table.with_rows(rows + [row.cells for row in table.rows if plain(row.cells[0]) not in STAGES])
+
+
+def log_faults(text: str, outcomes: Mapping[str, Outcome]) -> Iterator[str]:
+    rows = read_table(text, FILE, len(_MEASURED) + 1).rows
+    for stage in STAGES:
+        if not any(plain(row.cells[0]) == stage for row in rows):
+            yield f"{FILE} has no row for {stage}. Record it with: dojo harness deliver"
+    for row in rows:
+        if (stage := plain(row.cells[0])) not in STAGES:
+            yield f"{FILE}:{row.line}: {row.cells[0]!r} is no stage, so nothing backs it. Move it below the table."
+            continue
+        columns = zip(_MEASURED, row.cells, stage_cells(stage, outcomes.get(stage)), strict=False)
+        if wrong := [name for name, logged, true in columns if plain(logged) != plain(true)]:
+            yield f"{FILE}:{row.line}: a rerun gives another {' and '.join(wrong)}. Record it: dojo harness deliver"
+        if not is_written(row.cells[-1]):
+            yield f"{FILE}:{row.line}: write your diagnosis in the last column, in at least {MIN_WORDS} words."

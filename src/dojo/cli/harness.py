@@ -1,0 +1,103 @@
+"""What `dojo harness` does. Each function says whether all went well."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dojo.checking import harness_drill, harness_ledger, harness_log
+from dojo.checking.harness_delivery import STAGES, Outcome, rehearse
+from dojo.course.catalog import find_course
+from dojo.course.implementation import Implementation, choose_folder
+from dojo.course.stubs import starter
+from dojo.course.time_limit import TimeLimit, TimeLimitExceeded
+from dojo.course.tree import Tree, is_tree_frame
+from dojo.errors import DojoError
+from dojo.files import read_text, write_json, write_text
+from dojo.kit.harness.folders import sha256
+from dojo.kit.harness.tasks import summarize_notes
+from dojo.language import say
+
+_SECONDS = 10
+
+
+@contextmanager
+def _learners_code(impl: str | None, module: str) -> Iterator[Tree]:
+    """As in a module run, only the untouched files of other modules are borrowed."""
+    course = find_course()
+    others = frozenset(file for unit in course.units.values() if unit.id != module for file in unit.files)
+    try:
+        with Tree(Implementation(course, choose_folder(course, impl, Path.cwd()), others)) as tree, TimeLimit(_SECONDS):
+            yield tree
+    except DojoError:
+        raise
+    except (Exception, TimeLimitExceeded) as error:
+        own = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if is_tree_frame(frame)]
+        where = f"{course.shown(Path(own[-1][0].f_code.co_filename))}:{own[-1][1]}: " if own else ""
+        what = "not written yet" if isinstance(error, NotImplementedError) else f"{type(error).__name__}: {error}"
+        raise DojoError(f"{where}{what}. Nothing was recorded. For more, run: pytest exercises/{module}") from None
+
+
+def _run_command(tree: Tree, name: str) -> tuple[int, str]:
+    command, course = harness_ledger.COMMANDS[name], tree.implementation.course
+    exit_code, text = command.run(tree)
+    artifact = course.root / harness_ledger.ARTIFACTS / command.artifact
+    write_text(artifact, text)
+    print(f"{name}: {command.status(str(exit_code), sha256(text))}\n  {sha256(text)}  {course.shown(artifact)}")
+    return exit_code, text
+
+
+def _show_stage(stage: str, outcome: Outcome) -> None:
+    print(f"{stage}: {'passed' if outcome.passed else 'failed'}\n  {outcome.observed}")
+    for name, digest in outcome.hashes.items():
+        print(f"  {digest}  {name}")
+
+
+def _update(implementation: Implementation, file: str, change: Callable[[str], str]) -> None:
+    course, path = implementation.course, implementation.folder / file
+    write_text(path, change(read_text(path) if path.exists() else starter(course, file, course.lang)))
+    print(say(course.lang, "Recorded in {file}. The last column is yours to write.", file=course.shown(path)))
+
+
+def run_one(name: str, impl: str | None) -> bool:
+    if name in harness_ledger.COMMANDS:
+        with _learners_code(impl, "h_1") as tree:
+            exit_code, text = _run_command(tree, name)
+        print(f"\n{text}", end="")
+        return exit_code == 0
+    if name not in STAGES:
+        raise DojoError(f"There is no command {name!r}. Choose from: {', '.join([*harness_ledger.COMMANDS, *STAGES])}.")
+    with _learners_code(impl, "h_2") as tree:
+        stage, outcome = next(found for found in rehearse(tree) if found[0] == name or not found[1].passed)
+    _show_stage(stage, outcome)
+    return outcome.passed
+
+
+def record_ledger(impl: str | None) -> bool:
+    with _learners_code(impl, "h_1") as tree:
+        results = {name: _run_command(tree, name) for name in harness_ledger.COMMANDS}
+    _update(tree.implementation, harness_ledger.FILE, lambda text: harness_ledger.updated_ledger(text, results))
+    return not any(exit_code for exit_code, _ in results.values())
+
+
+def record_drill(impl: str | None) -> bool:
+    with _learners_code(impl, "h_1") as tree:
+        drill = harness_drill.run_drill(tree, summarize_notes(), judges=tree)
+        course, path = tree.implementation.course, tree.implementation.folder / harness_drill.FILE
+        write_json(path, drill)
+    for name, fault in drill["faults"].items():
+        print(
+            f"{name}: {fault['verdict']} ({fault['termination']}, steps {fault['steps']}, retries {fault['retries']})"
+        )
+    print(f"recovery: {'verified' if drill['recovery']['verified'] else 'failed'}")
+    print(say(course.lang, "Recorded in {file}.", file=course.shown(path)))
+    return drill["recovery"]["verified"] and all(fault["verdict"] != "UNBOUNDED" for fault in drill["faults"].values())
+
+
+def record_delivery(impl: str | None) -> bool:
+    with _learners_code(impl, "h_2") as tree:
+        outcomes = dict(rehearse(tree))
+    for stage, outcome in outcomes.items():
+        _show_stage(stage, outcome)
+    _update(tree.implementation, harness_log.FILE, lambda text: harness_log.updated_log(text, outcomes))
+    return all(outcome.passed for outcome in outcomes.values())

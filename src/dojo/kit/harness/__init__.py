@@ -1,0 +1,1 @@
+"""What the harness track gives you: the contract, tasks, tools, adapters and a service to deliver."""

@@ -1,0 +1,101 @@
+"""`dojo harness` makes evidence that the checks accept, and loses nothing that a learner wrote."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from typer.testing import CliRunner
+
+from dojo.checking import harness_drill, harness_ledger, harness_log
+from dojo.checking.harness_evidence import require_ledger
+from dojo.cli.main import app
+from dojo.course.catalog import Course
+from dojo.course.implementation import Implementation
+from dojo.course.tree import Tree
+from dojo.errors import DojoError
+from dojo.kit.harness.folders import read_files, sha256
+
+LEDGER, LOG, DRILL = harness_ledger.FILE, harness_log.FILE, harness_drill.FILE
+
+
+@pytest.fixture
+def dojo(course, solved, tmp_path, monkeypatch):
+    """Runs a command on the solved copy, in a course that has the harness track alone."""
+    root = tmp_path / "course"
+    for side in ("exercises", "solutions"):
+        for name in ("harness", "h_1", "h_2", "submission/harness"):
+            shutil.copytree(course.root / side / name, root / side / name)
+    (root / "pytest.ini").touch()
+    monkeypatch.chdir(root)
+    return lambda *words, impl=solved: CliRunner().invoke(app, ["harness", *words, f"--impl={impl}"])
+
+
+def test_the_commands_of_the_ledger_give_its_artifacts(dojo, solved, tmp_path):
+    rows = re.findall(r"\| `dojo harness (.+?)` \| 0 \| (\S+) \| (\w+) \|", read_files(solved)[LEDGER])
+    assert len(rows) == 5
+    for command, artifact, digest in rows:
+        assert dojo(*shlex.split(command)).exit_code == 0
+        assert sha256((tmp_path / "course" / artifact).read_text(encoding="utf-8")) == digest
+
+
+def test_recording_again_changes_nothing(dojo, solved):
+    with (solved / LEDGER).open("a", encoding="utf-8") as ledger:
+        ledger.write("\nMy own remarks, ｆｕｌｌ width | and a bar.\n")
+    before = read_files(solved)
+    (solved / DRILL).unlink()
+    assert [dojo(command).exit_code for command in ("ledger", "drill", "deliver")] == [0, 0, 0]
+    assert read_files(solved) == before
+
+
+def test_a_failed_row_stays_failed(dojo, course, solved, edit):
+    def record(observation):
+        result = dojo("ledger")
+        edit(LEDGER, "|  |\n", f"| {observation} |\n")
+        with Tree(Implementation(course, solved)) as tree:
+            require_ledger(tree)
+        return result.exit_code
+
+    edit("harness/live.py", '    if contract.get("run_status")', '    return\n    if contract.get("run_status")')
+    assert record("nothing is blocked | oops") == 1
+    edit(LEDGER, "| failed |", "| reproduced |")
+    edit("harness/live.py", "    return\n", "")
+    assert record("the early return is gone") == 0
+    rows = re.findall(r"run authorization` \| (\d) .*? \| (reproduced|failed) \|", read_files(solved)[LEDGER])
+    assert rows == [("0", "reproduced"), ("1", "failed"), ("0", "reproduced")]
+    assert "nothing is blocked | oops" in read_files(solved)[LEDGER]
+
+
+def test_an_endless_harness_is_recorded_as_unbounded(dojo, edit):
+    edit("harness/loop.py", "for _ in range(budget.max_steps):", "while True:")
+    result = dojo("drill")
+    assert (result.exit_code, "loop: UNBOUNDED" in result.output) == (1, True)
+
+
+def test_a_failed_stage_is_logged_and_notes_are_kept(dojo, solved, edit):
+    edit("harness/review.py", "names.append(node.module)", "pass")
+    assert dojo("deliver").exit_code == 1
+    log = read_files(solved)[LOG]
+    assert re.findall(r"\| (passed|failed|not run) \|", log) == ["passed", "failed", *["not run"] * 3]
+    assert "Each task is wanted" in log
+
+
+def test_a_stage_runs_with_the_first_module_untouched(dojo, course, solved):
+    for file in course.unit("h_1").files:
+        shutil.copy(course.exercises / file, solved / file)
+    result = dojo("run", "clean_install")
+    assert (result.exit_code, result.output.splitlines()[0]) == (0, "clean_install: passed")
+
+
+@pytest.mark.parametrize("command", ["ledger", "drill", "deliver"])
+def test_stubs_record_nothing(dojo, tmp_path, command):
+    exercises = Course(tmp_path / "course").exercises
+    before = read_files(exercises)
+    error = dojo(command, impl="exercises").exception
+    assert isinstance(error, DojoError)
+    assert re.match(r"exercises/harness/\w+\.py:\d+: not written yet", str(error))
+    assert read_files(exercises) == before
+
+
+def test_an_unknown_name_lists_the_choices(dojo):
+    assert "scorer-tests" in str(dojo("run", "nonsense").exception)
