@@ -13,7 +13,6 @@ from dojo.errors import DojoError
 from dojo.files import read_json, write_json
 from dojo.grading.results import Outcome, Result
 from dojo.grading.sources import Sources
-from dojo.grading.verdicts import forget_verdict
 
 FORMAT = 1
 _KEPT_OF_WHAT_IS_LEFT = ("id", "module", "stage", "safety_required", "outcome", "location")
@@ -84,8 +83,6 @@ def record_run(course: Course, results: Sequence[Result], unit: str) -> None:
         progress.details[result.id] = Detail(
             message=result.message, location=result.location, borrowed=result.borrowed, files=files
         )
-    if unit in course.gates:
-        forget_verdict(course, course.gates[unit])
     left = [result for result in ran if not result.passed]
     progress.left = _as_on_the_scorecard(course.gates[unit], left) if unit in course.gates else left
     progress.last_unit = unit

@@ -1,6 +1,5 @@
 """The last scorecard of each gate, kept for `dojo status` and `dojo report`."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,19 +26,17 @@ class LastVerdict:
 
 def record_gate(run: "GateRun") -> None:
     """Keep the report, if this was the learner's own work."""
+    # Imported here because it needs pydantic, which `dojo status` does without.
+    from dojo.grading.reviews import own_review_file
+
     course, unit = run.attempt.course, run.attempt.unit
     if run.attempt.is_own:
         files = (f"exercises/{file}" for owner in (unit, *course.modules_for(unit)) for file in owner.files)
-        stamp = Sources(course).stamp([course.shown(unit.folder / "gate.toml"), *files])
+        terms = map(course.shown, [unit.folder / "gate.toml", own_review_file(run.attempt)])
+        stamp = Sources(course).stamp([*terms, *files])
         report = gate_report(run)
         checks = [{key: check[key] for key in _KEPT_OF_A_CHECK} for check in report["checks"]]
         write_json(_path(course, unit), report | {"checks": checks, "files": stamp})
-
-
-def forget_verdict(course: Course, gate: Unit) -> None:
-    """For a new run of the gate, which outdates it."""
-    with suppress(OSError):
-        _path(course, gate).unlink()
 
 
 def last_verdict(course: Course, gate: Unit, sources: Sources) -> LastVerdict | None:

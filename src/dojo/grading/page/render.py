@@ -56,9 +56,10 @@ def write_page(course: Course, path: Path, everything: bool = False, track: str 
 
 
 def _refresh_scorecard(course: Course, gate: GateStanding, track: str | None) -> None:
-    """Take a gate again, offline and on its last terms, since a review or any file may have changed its score."""
-    if gate.started or gate.verdict or gate.last_pass:
-        last = gate.verdict.report if gate.verdict else {}
-        track = track or last.get("track") or (gate.last_pass.track if gate.last_pass else TRACKS[0])
+    """Take a gate again, offline and on its last terms, unless its scorecard still holds or it was never tried."""
+    last = gate.verdict.report if gate.verdict else {}
+    track = track or last.get("track") or (gate.last_pass.track if gate.last_pass else TRACKS[0])
+    holds = gate.verdict and not gate.verdict.stale and track == last["track"]
+    if not holds and (gate.started or gate.verdict or gate.last_pass):
         attempt = Attempt(Implementation(course, course.exercises), gate.unit, last.get("seed", 0), track)
         record_gate(take_gate(attempt, reviews=choose_review_file(attempt, None)))
