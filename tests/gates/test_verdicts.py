@@ -60,7 +60,8 @@ def test_the_cap_leaves_the_live_step_pending_and_the_score_whole(solved, served
 
 
 def test_nothing_is_spent_on_code_that_fails_offline(fresh, served):
-    done = fresh.pytest("--live")
+    done = fresh.pytest("--live", "--reviews=gates")
+    assert "There is no review file gates/" in done.stdout
     assert "Nothing was sent" in done.stdout and served.log == []
     assert load_history(fresh.course, fresh.attempt.unit).passes == []
 

@@ -22,6 +22,7 @@ from dojo.grading.reviews import choose_review_file
 from dojo.grading.scorecard import scorecard
 from dojo.grading.stage_table import wrapped
 from dojo.grading.verdicts import record_gate
+from dojo.language import say
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember
 
@@ -66,6 +67,8 @@ def run_gate(config: pytest.Config, course: Course) -> int:
     except KeyboardInterrupt:
         print("\nInterrupted, so there is no verdict.")
         return pytest.ExitCode.INTERRUPTED
+    if folder and reviews and not reviews.exists():
+        run.notes.append(say(course.lang, "There is no review file {file}.", file=course.shown(reviews)))
     print("\n", *scorecard(run), sep="\n")
     if path := report_path(config):
         write_json(path, gate_report(run))

@@ -33,7 +33,7 @@ def review(
             raise
         course = bundled_course()
     if folder and (str(target).lower() in course.gates or folder.resolve().parent == course.root / "gates"):
-        folder, gate = None, folder.name
+        gate, folder = folder.name, None
     if folder and not folder.is_dir():
         raise DojoError(f"{target} is neither a folder of submissions nor a gate ({', '.join(course.gates)}).")
     unit = choose_gate(
