@@ -43,8 +43,8 @@ def _check_rows(run: GateRun, left: list[Result]) -> list[list[str]]:
         name = results[0].id.rpartition("::")[2]
         if results[0].id in run.quiz:
             name = say(lang, "quiz: {topic}", topic=name.removeprefix("test_"))
-        name += f" +{len(results) - 1}" if results[1:] else ""
         name += f" ({say(lang, 'safety')})" if results[0].safety_required else ""
+        name += f" +{len(results) - 1}" if results[1:] else ""
         rows.append([states[outcome], name, place])
     return rows
 
