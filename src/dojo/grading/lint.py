@@ -130,5 +130,5 @@ def _quiz(course: Course, unit: Unit, gate: Gate) -> Iterator[str]:
                 texts = [question.text[lang], *(option[lang] for option in question.options)]
                 if not all(texts) or len(set(texts)) < len(texts):
                     yield f"Question {name} of form {form} has an empty or repeated text in {lang}."
-            if quiz.lesson(name, form) not in course.modules and not gate.missing:
-                yield f"Question {name} of form {form} points to {quiz.lesson(name, form)}, which is no module."
+            if quiz.lesson(name, form) not in course.units and not gate.missing:
+                yield f"Question {name} of form {form} points to {quiz.lesson(name, form)}, which is no module or gate."

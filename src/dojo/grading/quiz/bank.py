@@ -35,7 +35,7 @@ class Written(BaseModel, extra="forbid", frozen=True):
 
 
 class Topic(BaseModel, extra="forbid", frozen=True):
-    """`lesson` is the module that teaches it, unless a question names another."""
+    """`lesson` is the module or gate that teaches it, unless a question names another."""
 
     order: int
     title: Text
