@@ -1,7 +1,8 @@
 """A simulator behind HTTP, on loopback only."""
 
 import socket
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 
 import httpx2
 from werkzeug.exceptions import ClientDisconnected
@@ -19,11 +20,19 @@ _KEPT_EXCHANGES = 100  # a server runs for days, and each exchange holds a whole
 _CHUNK = 2**20
 
 
-def serve(sim: Simulator, port: int = 0) -> BaseWSGIServer:
-    """A server that is listening already; call its `serve_forever`. Port 0 picks a free one."""
+def serve(sim: Simulator, port: int = 0, wall_clock: Callable[[], float] = lambda: 0) -> BaseWSGIServer:
+    """A server that is listening already; call its `serve_forever`. Port 0 picks a free one.
+
+    Time that passes on `wall_clock` is added to the simulator's, so that cache entries and files expire.
+    """
+    last, lock = wall_clock(), threading.Lock()
 
     @Request.application
     def application(request: Request) -> Response:
+        nonlocal last
+        with lock:
+            before, last = last, wall_clock()
+            sim.clock.advance(last - before)
         try:
             return _answer(sim, request)
         except ApiError as error:

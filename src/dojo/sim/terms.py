@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from dojo.kit.words import CJK
 
@@ -42,6 +43,7 @@ _IS_CJK = re.compile(f"[{CJK}]")
 _SUFFIX = re.compile(r"(?<=...)(?:ing|ed|es|(?<!s)s|e)$")
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     return _SUFFIX.sub("", word[:-3] + "y" if word.endswith("ies") else word)
 
@@ -52,7 +54,7 @@ _JAPANESE = [(word, _stem(group[0])) for group in _GROUPS for word in group if n
 
 
 def is_japanese(text: str) -> bool:
-    return bool(_IS_CJK.search(text))
+    return not text.isascii() and bool(_IS_CJK.search(text))
 
 
 def terms(text: str) -> set[str]:

@@ -1,6 +1,7 @@
 """`dojo serve`."""
 
 import os
+import time
 from typing import Annotated
 
 import typer
@@ -15,7 +16,7 @@ def serve(
     from dojo.sim import Simulator, server
 
     try:
-        listening = server.serve(Simulator(), port)
+        listening = server.serve(Simulator(), port, time.monotonic)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise DojoError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None

@@ -67,10 +67,11 @@ def best_sentences(question: str, passages: list[Passage]) -> list[Passage]:
             own.append(terms(passage.text) & wanted)
             with_heading.append(own[-1] | (heading & wanted))
     fits = [a + b for a, b in zip(scores(wanted, own), scores(wanted, with_heading), strict=True)]
+    best = max(fits, default=0)
     chosen: list[Passage] = []
     covered: set[str] = set()
     for n in sorted(range(len(fits)), key=lambda n: -fits[n]):
-        if chosen and (len(chosen) == _MOST_SENTENCES or fits[n] < max(fits) / 2):
+        if chosen and (len(chosen) == _MOST_SENTENCES or fits[n] < best / 2):
             break
         if with_heading[n] - covered:
             chosen.append(candidates[n])

@@ -142,7 +142,7 @@ class Reader:
     def _searched(self, turn: list[Block]) -> bool:
         """Whether the last call was a search, whose results may all be beside the point."""
         names = [block["name"] for block in turn if "input" in block]
-        return "search" in terms(names[-1]) and self._question.endswith(("?", "？", "か。", "か"))
+        return "search" in terms("".join(names[-1:])) and self._question.endswith(("?", "？", "か。", "か"))
 
 
 def _quoted(chosen: list[Passage]) -> list[Part]:

@@ -32,7 +32,7 @@ def check_messages(request: Request) -> None:
     spacers = {
         placed.path
         for turn in request.turns
-        if turn.role == "assistant" and any(block.get("text", block["type"]).strip() for block in turn.blocks())
+        if turn.role == "assistant" and any("text" not in block or block["text"].strip() for block in turn.blocks())
         for placed in turn.content
     }
     for placed in (*request.system, *request.everything):
