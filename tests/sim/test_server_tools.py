@@ -68,7 +68,7 @@ def analysed(sim, content, request="Analyse this."):
     return post(sim, user({"type": "container_upload", "file_id": file.id}, request), tools=[CODE])
 
 
-@pytest.mark.parametrize("content", [b"crop,kg\na,1\nb,5\n", "\ufeffcrop,kg\r\na,１\r\n\r\nb,5".encode()])
+@pytest.mark.parametrize("content", [b"crop,kg\na,1\nb,5\n", "\ufeffcrop; kg\r\na;１．０\r\n\r\nb;5".encode()])
 def test_code_execution_computes_real_statistics_and_a_real_plot(sim, client, content):
     [run] = contents(analysed(sim, content))
     assert "kg: count=2 sum=6 mean=3 median=3 min=1 max=5" in run["stdout"]
@@ -82,6 +82,10 @@ def test_a_broken_csv_fails_and_is_tried_again_without_the_bad_rows(sim):
     assert (failed["return_code"], failed["content"]) == (1, [])
     assert "line 3" in failed["stderr"]
     assert "skipped rows: 1" in recovered["stdout"]
+
+
+def test_a_column_that_is_left_out_is_named_with_the_cause(sim):
+    assert "kg: no statistics, because 'n/a'" in analysed(sim, b"kg\n1\nn/a\n").text
 
 
 def test_the_container_has_no_network(sim):

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import statistics
+import unicodedata
 from collections.abc import Sequence
 
 from dojo.sim.files import File
@@ -35,14 +36,20 @@ def analyse(part: Analysis, files: Sequence[File]) -> CodeRun:
             "max": max(values),
         }
         lines.append(f"{title}: " + " ".join(f"{key}={round(value, 4):.12g}" for key, value in figures.items()))
+    for n, title in enumerate(header):
+        words = [row[n] for row in rows if row[n] and not _numbers([row[n]])]
+        if title not in numeric and words and any(_numbers([row[n]]) for row in rows):
+            lines.append(f"{title}: no statistics, because {words[0]!r} is not a number")
     outputs = {part.plot: _bar_chart(*list(numeric.items())[-1])} if part.plot and numeric else {}
     return CodeRun(command, stdout="\n".join(lines) + "\n", files=outputs)
 
 
 def _table(content: bytes, lenient: bool) -> tuple[list[str], list[list[str]], int]:
     text = content.decode("utf-8-sig", errors="replace" if lenient else "strict")
-    reader = csv.reader(io.StringIO(text, newline=""), strict=not lenient)
-    lines = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=not lenient)
+    rows = ([unicodedata.normalize("NFKC", cell).strip() for cell in row] for row in reader)
+    lines = [(reader.line_num, row) for row in rows if any(row)]
     if not lines:
         raise ValueError("No columns to parse from file")
     header = lines[0][1]
@@ -55,7 +62,7 @@ def _table(content: bytes, lenient: bool) -> tuple[list[str], list[list[str]], i
 def _numbers(cells: list[str]) -> list[float]:
     """Empty unless every cell that is filled holds a number."""
     try:
-        return [value for cell in cells if cell.strip() and math.isfinite(value := float(cell))]
+        return [value for cell in cells if cell and math.isfinite(value := float(cell))]
     except ValueError:
         return []
 
