@@ -1,0 +1,134 @@
+"""Stage 1: a round trip by hand, and a true account of what came back."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+
+from dojo.checking.tools import THINKING, blocks_of, call, plain, reply_of, require_same, text, words_in
+from dojo.kit.dates import Calendar
+from dojo.kit.models import ALWAYS_THINKING_MODEL
+from dojo.sim import Call
+
+ROUND_TRIP = "3a_1/step1_baseline.py::round_trip"
+DESCRIBE = "3a_1/step1_baseline.py::describe"
+QUESTION = "What is the exact time now?"
+LOOK = Call("get_current_datetime")
+
+
+def require_round_trip(api, replies, question, calendar, model):
+    """Holds whatever the model did, so it serves for a real one too."""
+    sent = api.answered
+    assert sent, "No request was sent. Call client.messages.create with the client that you are given."
+    calls = [block["id"] for block in sent[0].reply["content"] if block["type"] == "tool_use"]
+    wanted = 2 if sent[0].reply["stop_reason"] == "tool_use" else 1
+    assert len(sent) == wanted, (
+        f"The first reply stopped with {sent[0].reply['stop_reason']}, which calls for {wanted} request(s) in all, "
+        f"but you sent {len(sent)}. Send a second one only to answer calls, and stop after it."
+    )
+    for number, exchange in enumerate(sent, start=1):
+        request = exchange.request
+        found = {
+            "model": request["model"],
+            "tools": [tool["name"] for tool in request.get("tools", [])],
+            "question": words_in(request["messages"][0]["content"]),
+        }
+        require_same(
+            found,
+            {"model": model, "tools": ["get_current_datetime"], "question": question},
+            f"In request {number}",
+            "The API remembers nothing, so each request needs the model, the tool and the question.",
+            where="what you sent",
+        )
+    if wanted == 2:
+        history = sent[1].request["messages"]
+        kinds = [[block["type"] for block in content] for content in (history[1]["content"], sent[0].reply["content"])]
+        assert kinds[0] == kinds[1], (
+            f"The reply held {kinds[1]}, but you sent back {kinds[0]}. Without its own words and thinking, the model "
+            "loses its train of thought. Send reply.to_param()."
+        )
+        results = {
+            block["tool_use_id"]: words_in(block.get("content", "")) for block in blocks_of(history, "tool_result")
+        }
+        for call_id in calls:
+            assert calendar.get_current_datetime() in results[call_id], (
+                f"The calendar says {calendar.get_current_datetime()}, but you answered {results[call_id]!r}. "
+                "The model knows only what the result tells it: send calendar.get_current_datetime()."
+            )
+    require_same(
+        [reply.id for reply in replies],
+        [exchange.reply["id"] for exchange in sent],
+        "Compared by id with the replies that came back",
+        "Return each whole reply, in order, in a list.",
+    )
+
+
+@pytest.mark.baseline(ROUND_TRIP)
+@pytest.mark.live
+def test_one_round_trip(impl, sim, api, client, model, rng):
+    """The model asks for the time, gets it, and answers."""
+    calendar = Calendar(datetime(2027, 1, 1) + timedelta(minutes=rng.randrange(500_000)))
+    sim.script(LOOK, f"It is {calendar.now:%H:%M}.")
+    replies = impl.load(ROUND_TRIP)(client, QUESTION, calendar, model)
+    require_round_trip(api, replies, QUESTION, calendar, model)
+
+
+@pytest.mark.baseline(ROUND_TRIP)
+def test_every_call_is_answered(impl, sim, api, client):
+    """One reply holds thinking, text and two calls. Each call needs its result."""
+    sim.script(["Let me check twice.", LOOK, LOOK], "Both say half past nine.")
+    replies = impl.load(ROUND_TRIP)(client, "Is the clock running?", Calendar(), ALWAYS_THINKING_MODEL)
+    require_round_trip(api, replies, "Is the clock running?", Calendar(), ALWAYS_THINKING_MODEL)
+
+
+@pytest.mark.baseline(ROUND_TRIP)
+def test_a_question_that_needs_no_tool(impl, sim, api, client, model):
+    """The model may answer at once, without a call."""
+    sim.script("Hello to you too.")
+    replies = impl.load(ROUND_TRIP)(client, "Hello!", Calendar(), model)
+    require_round_trip(api, replies, "Hello!", Calendar(), model)
+
+
+@pytest.mark.baseline(DESCRIBE)
+def test_any_reply_can_be_described(impl):
+    """A reply may open with thinking or a call, hold several text blocks, or have no blocks at all."""
+    look = call("toolu_1", "get_current_datetime")
+    for blocks, stop, words in [
+        ([look], "tool_use", ""),
+        ([THINKING, text("It is noon.")], "end_turn", "It is noon."),
+        ([text("It is "), text("noon.")], "end_turn", "It is noon."),
+        ([text("Let me look."), look], "tool_use", "Let me look."),
+        ([], "end_turn", ""),
+    ]:
+        situation = f"For a reply made of {[block['type'] for block in blocks]}"
+        advice = "No block has a fixed place, so pick the text blocks by their type."
+        try:
+            described = impl.load(DESCRIBE)(reply_of(*blocks, stop=stop))
+        except (AttributeError, IndexError) as error:
+            raise AssertionError(f"{situation}, describe raised {error!r}. {advice}") from None
+        require_same(described["text"], words, situation, advice, where="the text")
+        wanted = {"stop_reason": stop, "content": blocks, "text": words}
+        require_same(described, wanted, situation, "Keep every block, as block.to_dict() gives it.")
+
+
+@pytest.mark.baseline(DESCRIBE)
+@pytest.mark.vcr
+def test_a_recorded_round_trip_is_saved(impl, reference, sim, api, client, model, save_table):
+    """A fixed conversation is played from its cassette, and the raw content of both replies is saved."""
+    sim.script(["I will look at the clock.", LOOK], "It is 09:30 on 15 January 2027.")
+    rows = []
+    for number, reply in enumerate(reference.load(ROUND_TRIP)(client, QUESTION, Calendar(), model), start=1):
+        described = impl.load(DESCRIBE)(reply)
+        require_same(
+            described["content"],
+            plain(reply.content),
+            f"For reply {number}",
+            "A record with parts missing could not be sent back. Keep every block, as block.to_dict() gives it.",
+            where="the content",
+        )
+        for block in described["content"]:
+            shown = {
+                name: "..." if name == "signature" else value for name, value in block.items() if value is not None
+            }
+            rows.append({"reply": number, "stop_reason": described["stop_reason"], "block": json.dumps(shown)})
+    save_table("The raw content of a round trip", rows, simulated=api.simulated)

@@ -1,0 +1,226 @@
+"""Stage 2: result blocks that the API accepts and the model can use, and a first tool."""
+
+import json
+from datetime import date
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text
+from dojo.kit.documents import Document
+from dojo.kit.library import Library
+from dojo.kit.tools import Blocks, ToolError
+
+CALLS = "assistant/results.py::tool_calls"
+RESULT = "assistant/results.py::tool_result"
+ERROR = "assistant/results.py::error_result"
+MESSAGE = "assistant/results.py::results_message"
+LIST = "assistant/listing.py::list_documents"
+
+TITLES = {"en/pumps.md": "Water", "en/Basil.md": "Growing herbs", "notes.md": "Pump repairs", "ja/store.md": "店舗案内"}
+
+
+def library_of(titles):
+    return Library(Document(source, f"# {title}\nOnly the body says tomato.") for source, title in titles.items())
+
+
+def results(*ids):
+    return [{"type": "tool_result", "tool_use_id": call_id, "content": "done"} for call_id in ids]
+
+
+def content_of(block, call_id, *, error):
+    found = {name: block.get(name) for name in ("type", "tool_use_id")}
+    wanted = {"type": "tool_result", "tool_use_id": call_id}
+    require_same(found, wanted, f"For the call {call_id}", "The id is all that ties a result to its call.")
+    assert block.get("is_error", False) is error, (
+        f"is_error is {block.get('is_error')!r} for a call that {'failed' if error else 'succeeded'}. The model goes by "
+        "that flag: it takes an unmarked failure for a finding, and tries a marked success again."
+    )
+    unknown = set(block) - {"type", "tool_use_id", "content", "is_error"}
+    assert not unknown, f"The block has the key {min(unknown)!r}. The API refuses keys that it does not know."
+    return block.get("content")
+
+
+@pytest.mark.build(CALLS)
+def test_every_call_is_found(impl):
+    """All the tool_use blocks are found, and no others."""
+    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
+    z, a = call("toolu_z", "look"), call("toolu_a", "look")
+    for blocks in ([z], [THINKING, text("Both."), z, text("And:"), a], [search, a], [text("Hello.")], []):
+        found = [block.id for block in impl.load(CALLS)(reply_of(*blocks))]
+        wanted = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        assert found == wanted, (
+            f"A reply made of {[block['type'] for block in blocks]} has the calls {wanted}, but you found {found}. "
+            "The next request must answer exactly the tool_use blocks, or it gets a 400."
+        )
+
+
+@pytest.mark.build(RESULT)
+def test_text_and_blocks_are_sent_as_they_are(impl, rng):
+    """A string or Blocks becomes the content unchanged."""
+    call_id = f"toolu_{rng.getrandbits(48):x}"
+    for output in ("12:00", '  "雨"\n', Blocks([text("One."), text("Two.")])):
+        content = content_of(impl.load(RESULT)(call_id, output), call_id, error=False)
+        advice = "This is already what the API takes, so encoding it again would garble it."
+        require_same(content, output, f"For the output {output!r}", advice, where="the content")
+
+
+@pytest.mark.build(RESULT)
+def test_data_is_sent_as_json(impl):
+    """Any other output becomes JSON text, however small it is."""
+    for output in (
+        {"ok": True, "next": None},
+        ["店舗", 2],
+        [text("data, not a block")],
+        0,
+        False,
+        [],
+        {},
+        date(2027, 1, 15),
+    ):
+        content = content_of(impl.load(RESULT)("toolu_1", output), "toolu_1", error=False)
+        try:
+            parsed = json.loads(content)
+        except (TypeError, ValueError):
+            raise AssertionError(
+                f"The output {output!r} became {content!r}, which is not a string of JSON. The API refuses raw data "
+                "as content, and even 0 or [] is an answer that the model needs. Use json.dumps."
+            ) from None
+        require_same(parsed, plain(output), f"For the output {output!r}", "Send the data as it is.", where="the JSON")
+        assert "\\u" not in content, (
+            f"The output {output!r} became {content}. Escapes cost several times the tokens, and are harder for the "
+            "model to read. Pass ensure_ascii=False."
+        )
+
+
+@pytest.mark.build(RESULT)
+def test_no_output_is_put_into_words(impl):
+    """None, a blank string and empty Blocks become a sentence."""
+    for output in (None, "", " \n", Blocks()):
+        content = content_of(impl.load(RESULT)("toolu_1", output), "toolu_1", error=False)
+        assert isinstance(content, str) and content.strip() not in ("", "null", "None", "[]", json.dumps(output)), (
+            f"The output {output!r} became {content!r}. Faced with silence, a model tends to invent what it "
+            "expected. Say in a sentence that there was no output."
+        )
+
+
+@pytest.mark.build(ERROR)
+def test_a_failure_is_marked_and_explained(impl, rng):
+    """An error result has is_error, and a cause that means something."""
+    cause = f"There is no shelf {rng.randrange(1000)}."
+    for error, wanted in [
+        (ToolError(cause), [cause]),
+        (KeyError("id"), ["KeyError", "id"]),
+        (TimeoutError(), ["TimeoutError"]),
+        (ToolError(), ["ToolError"]),
+    ]:
+        try:
+            raise error
+        except Exception:
+            content = content_of(impl.load(ERROR)("toolu_9", error), "toolu_9", error=True)
+        for part in wanted:
+            assert isinstance(content, str) and part in content, (
+                f"For {error!r} the content is {content!r}, and should be a string that holds {part!r}. The model "
+                "can act only on what it is told, and the API refuses an error with no content."
+            )
+        assert "Traceback" not in content, "The content holds a traceback. That shows your paths, and helps no model."
+
+
+@pytest.mark.build(MESSAGE)
+def test_results_travel_in_one_user_message(impl):
+    """All results go in one user message, in order, and a blank note adds nothing."""
+    results_message = impl.load(MESSAGE)
+    for note in ({}, {"note": " \n"}):
+        require_same(
+            results_message(results("z", "a"), **note),
+            {"role": "user", "content": results("z", "a")},
+            f"For two results and {'a blank' if note else 'no'} note",
+            "The API wants every result in one user message, and refuses a blank text block.",
+        )
+    with raises(ValueError, "results_message([])", "The API would refuse the message, far from the cause."):
+        results_message([])
+
+
+@pytest.mark.build(MESSAGE)
+def test_a_note_follows_the_results(impl):
+    """Results come first in their message."""
+    given = results("z", "a")
+    require_same(
+        [block["type"] for block in impl.load(MESSAGE)(given, "Be brief.")["content"]],
+        ["tool_result", "tool_result", "text"],
+        "For two results and a note",
+        "The note goes last: with text ahead of them, the API says that the results are missing.",
+        where="the list of block types",
+    )
+    assert given == results("z", "a"), "results_message changed the list that it was given. Build a new one."
+    last = impl.load(MESSAGE)(given, "Be brief.")["content"][-1]
+    require_same(
+        last, text("Be brief."), "For the note 'Be brief.'", "It is a plain text block.", where="the last block"
+    )
+
+
+@pytest.mark.build(LIST)
+def test_documents_are_listed_up_to_the_limit(impl, rng):
+    """Sources and titles come in the library's order, and the total counts them all."""
+    titles = {f"{number}.md": f"Report {number}" for number in rng.sample(range(1000), rng.randrange(105, 130))}
+    entries = [{"source": source, "title": title} for source, title in titles.items()]
+    for options, count in [({}, 20), ({"limit": 1}, 1), ({"limit": 100}, 100)]:
+        require_same(
+            impl.load(LIST)(library_of(titles), **options),
+            {"documents": entries[:count], "total": len(entries)},
+            f"For {len(entries)} documents and {options or 'the defaults'}",
+            "Keep the library's order, and count before you cut: the total is how the model learns that there are more.",
+        )
+
+
+@pytest.mark.build(LIST)
+def test_a_keyword_matches_source_or_title(impl):
+    """The keyword is plain text that is looked for in the source and the title, in any letter case."""
+    for keyword, limit, sources, total in [
+        ("pump", 20, ["en/pumps.md", "notes.md"], 2),
+        (" PUMP ", 1, ["en/pumps.md"], 2),
+        ("basil", 1, ["en/Basil.md"], 1),
+        ("店舗", 20, ["ja/store.md"], 1),
+        ("tomato", 20, [], 0),
+        (".*", 20, [], 0),
+    ]:
+        require_same(
+            impl.load(LIST)(library_of(TITLES), keyword, limit),
+            {"documents": [{"source": source, "title": TITLES[source]} for source in sources], "total": total},
+            f"With keyword {keyword!r} and limit {limit}, where {sources} should be listed",
+            "Match source and title only, as plain text without case or outer spaces, and apply the limit last.",
+        )
+
+
+@pytest.mark.build(LIST)
+def test_bad_input_gets_an_error_to_act_on(impl):
+    """A wrong argument raises ToolError, which names it."""
+    for name, values in {"limit": [-1, 0, 101, "5", 2.5, True, None], "keyword": [7, None, ["pump"]]}.items():
+        for value in values:
+            try:
+                impl.load(LIST)(library_of(TITLES), **{name: value})
+            except ToolError as error:
+                for part in [name, "100"] if name == "limit" else [name]:
+                    assert part in str(error), (
+                        f"For {name}={value!r} the error is {str(error)!r}, which does not mention {part}. "
+                        "The model must be able to get the next call right from this message alone."
+                    )
+            else:
+                raise AssertionError(
+                    f"{name}={value!r} was accepted. The model would get a list that it did not ask for, and believe "
+                    "it. Raise ToolError."
+                )
+
+
+@pytest.mark.build(LIST)
+def test_a_broken_library_is_not_an_empty_one(impl):
+    """An empty library is a success. One that cannot be read is a failure."""
+
+    class Unreachable(Library):
+        def documents(self):
+            raise TimeoutError("The library did not respond.")
+
+    wanted = {"documents": [], "total": 0}
+    require_same(impl.load(LIST)(Library([])), wanted, "For an empty library", "Finding nothing is a success.")
+    with raises(Exception, "Listing a library that times out", "The user would be told that there are no documents."):
+        impl.load(LIST)(Unreachable([]))

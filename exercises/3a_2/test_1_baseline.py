@@ -1,0 +1,74 @@
+"""Stage 1: a careless description is tried on vague requests. The measuring is graded, never the accuracy."""
+
+import pytest
+
+from dojo.checking.tools import plain, require_same
+from dojo.kit.sample.requests import VAGUE_REQUESTS
+from dojo.sim import Call
+
+from .experiments import CARELESS_SEARCH, figures_of
+from .sentences import count_sentences
+
+CARELESS = "3a_2/step1_baseline.py::careless_schema"
+TRY = "3a_2/step1_baseline.py::try_requests"
+
+
+def require_true_report(report, api, tools, cases, model):
+    actual = figures_of(api.answered, plain(tools), cases, model)
+    assert report.accuracy == pytest.approx(actual["accuracy"]), (
+        f"The first move was right in {actual['accuracy']:.0%} of the cases, but the report says {report.accuracy:.0%}. "
+        "Return the whole reply from solve, and grade it with calls_tool."
+    )
+    assert report.input_tokens == round(actual["input_tokens"] * len(cases)), (
+        f"The report counts {report.input_tokens} input tokens, which is not what was used. "
+        "Inside solve, use the client that run_eval hands to it: that one does the counting."
+    )
+
+
+@pytest.mark.baseline(CARELESS)
+def test_the_careless_schema(impl):
+    """The baseline has the right name and arguments, and says as little as it can."""
+    definition = impl.load(CARELESS)()
+    schema = definition["input_schema"]
+    require_same(
+        {"name": definition["name"], "type": schema.get("type"), "required": schema.get("required", [])},
+        {"name": "list_documents", "type": "object", "required": []},
+        "In the careless definition",
+        "It is the same tool, and only its wording is poor.",
+        where="the outline",
+    )
+    require_same(
+        {name: (part.get("type"), part.get("description")) for name, part in schema.get("properties", {}).items()},
+        {"keyword": ("string", None), "limit": ("integer", None)},
+        "In the careless definition",
+        "Give each of the two arguments a type, and no description yet.",
+        where="(type, description) of properties",
+    )
+    description = definition.get("description", "")
+    assert description.strip() and count_sentences(description) <= 1, (
+        f"The description is {description!r}. Make it one short sentence, so that there is something to improve on."
+    )
+
+
+@pytest.mark.baseline(TRY)
+def test_first_moves_are_graded(impl, sim, api, client, model, rng):
+    """The model's moves are scripted, so the right figures are known."""
+    cases = rng.sample(VAGUE_REQUESTS, 9)
+    moves = ["Hello.", Call("list_documents"), ["Let me see.", Call("list_documents")], Call("search_documents")]
+    sim.script(*rng.sample(moves * 3, len(cases)))
+    tools = [CARELESS_SEARCH, {"name": "list_documents", "input_schema": {"type": "object"}}]
+    require_true_report(impl.load(TRY)(client, tools, cases, model), api, tools, cases, model)
+
+
+@pytest.mark.baseline(TRY, CARELESS)
+@pytest.mark.live
+def test_ten_vague_requests(impl, api, client, model, save_table):
+    """The careless tool is offered with ten vague requests, and what happened is saved."""
+    tools = [impl.load(CARELESS)()]
+    report = impl.load(TRY)(client, tools, VAGUE_REQUESTS, model)
+    require_true_report(report, api, tools, VAGUE_REQUESTS, model)
+    rows = [
+        {"request": result.case.prompt, "expected": result.case.expected or "no call", "right": result.passed}
+        for result in report.results
+    ]
+    save_table(f"A careless description: accuracy {report.accuracy:.0%}", rows, simulated=api.simulated)

@@ -1,0 +1,253 @@
+"""Stage 2: schemas are checked by their structure and by the API's rules. What a description says is the learner's."""
+
+from copy import deepcopy
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import plain, require_same
+from dojo.kit.tools import ToolError
+from dojo.kit.words import count_words
+
+from .sentences import count_sentences
+
+STRICT = "assistant/strict.py::strict_tool"
+CHECK = "assistant/arguments.py::check_arguments"
+LIST = "assistant/schemas.py::list_documents_schema"
+READ = "assistant/schemas.py::read_document_schema"
+SEARCH = "assistant/schemas.py::search_documents_schema"
+DELETE = "assistant/schemas.py::delete_note_schema"
+
+
+def tool(schema):
+    return {"name": "order", "description": "Places an order.", "input_schema": schema}
+
+
+def object_of(closed=False, **properties):
+    return {"type": "object", "properties": properties, **({"additionalProperties": False} if closed else {})}
+
+
+def nested(closed):
+    """An object in every place where one can stand."""
+
+    def leaf():
+        return object_of(closed, name={"type": "string"})
+
+    schema = object_of(
+        closed,
+        address=object_of(closed, city=leaf()),
+        lines={"type": "array", "items": leaf()},
+        payer={"anyOf": [leaf(), {"type": "null"}]},
+        gift={"allOf": [leaf()]},
+        coupon=leaf() | {"type": ["object", "null"]},
+        shop={"$ref": "#/$defs/shop"},
+        extras={"type": "object", "additionalProperties": not closed},
+    )
+    return schema | {"required": ["lines"], "$defs": {"shop": leaf()}}
+
+
+def offer(client, model, definition):
+    client.messages.create(
+        model=model, max_tokens=1024, tools=[definition], messages=[{"role": "user", "content": "Hi"}]
+    )
+
+
+@pytest.mark.build(STRICT)
+def test_every_object_is_closed(impl):
+    """Objects at every depth are closed, and nothing else changes."""
+    require_same(
+        impl.load(STRICT)(tool(nested(closed=False))),
+        tool(nested(closed=True)) | {"strict": True},
+        "For a tool with nested objects",
+        "Set strict, close every object, and change nothing else: one open object gets every request a 400.",
+    )
+
+
+@pytest.mark.build(STRICT)
+def test_bounds_move_into_descriptions(impl, sim, client, model, rng):
+    """Each bound leaves the schema, and its value appears in the description."""
+    kinds = dict.fromkeys(["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"], "integer")
+    kinds |= {"minLength": "string", "maxLength": "string", "minItems": "array", "maxItems": "array"}
+    cases = [(kind, {keyword: rng.randrange(11, 999)}) for keyword, kind in kinds.items()]
+    for number, (kind, bounds) in enumerate([*cases, ("integer", {"minimum": 0, "maximum": 77})]):
+        said = {"description": "How much."} if number % 2 else {}
+        shape = {"type": kind, **({"items": {"type": "string"}} if kind == "array" else {})}
+        strict = impl.load(STRICT)(tool(object_of(sizes={"type": "array", "items": shape | said | bounds})))
+        size = strict["input_schema"]["properties"]["sizes"]["items"]
+        for keyword in bounds:
+            assert keyword not in size, (
+                f"{keyword} is still in the schema of an array's items. A strict tool may not have it, so every "
+                "request would get a 400. Move it into the description."
+            )
+        for part in [*map(str, bounds.values()), *said.values()]:
+            assert part in size.get("description", ""), (
+                f"For {said | bounds} the description became {size.get('description')!r}, without {part!r}. "
+                "The model can keep only to what it is told: add the bound to whatever was there."
+            )
+    sim.script("Hello.")
+    offer(client, model, strict)
+
+
+@pytest.mark.build(STRICT)
+def test_names_and_data_are_not_keywords(impl):
+    """A property may be named like a keyword, and a default value may look like a schema."""
+
+    def schema(closed):
+        names = {name: {"type": "integer"} for name in ("minimum", "maxLength", "type", "properties", "items")}
+        return object_of(closed, range=object_of(closed, **names) | {"default": {"minimum": 1}})
+
+    require_same(
+        impl.load(STRICT)(tool(schema(closed=False)))["input_schema"],
+        schema(closed=True),
+        "For properties with names such as 'minimum'",
+        "The keys of `properties` are names and a `default` is data. Visit only the places that hold schemas.",
+        where="input_schema",
+    )
+
+
+@pytest.mark.build(STRICT)
+def test_the_original_is_left_alone(impl):
+    """The definition that was passed in is unchanged at every depth."""
+    original = tool(object_of(line=object_of(count={"type": "integer", "minimum": 1})))
+    given = deepcopy(original)
+    impl.load(STRICT)(given)
+    advice = (
+        "Whoever checks input against it would lose its bounds. A shallow copy shares the inner dicts: use deepcopy."
+    )
+    require_same(given, original, "After strict_tool", advice, where="the original")
+
+
+@pytest.mark.build(STRICT)
+def test_the_root_must_be_a_plain_object(impl):
+    """A union at the root, or a root that is no object, is refused at once."""
+    either = [{"required": ["id"]}, {"required": ["title"]}]
+    roots = {f"has {word}": object_of() | {word: either} for word in ("anyOf", "oneOf", "allOf")}
+    for what, root in (roots | {"is a string": {"type": "string"}, "has no type": {"properties": {}}}).items():
+        why = "The API would refuse the whole list of tools, even for requests that never use this one."
+        with raises(ValueError, f"A schema whose root {what}", why):
+            impl.load(STRICT)(tool(root))
+
+
+@pytest.fixture
+def require_schema(impl, sim, client, model):
+    def require(target, types, required, example):
+        definition, name = plain(impl.load(target)()), target.partition("::")[2].removesuffix("_schema")
+        assert definition["name"] == name, f"The tool is named {definition['name']!r}. Calls are routed by {name!r}."
+        schema, sentences = definition["input_schema"], count_sentences(definition.get("description", ""))
+        assert sentences >= 3, (
+            f"The description of {name} has {sentences} sentence(s). It is all that the model has to choose by: say "
+            "what the tool does, when to use it, and what it returns, each in a sentence with a full stop."
+        )
+        require_same(
+            {argument: part.get("type") for argument, part in schema.get("properties", {}).items()},
+            types,
+            f"In {name}",
+            "The handler takes exactly the docstring's arguments, so with any others a valid call would crash it.",
+            where="the table of property types",
+        )
+        assert sorted(schema.get("required", [])) == required, (
+            f"{name} requires {schema.get('required', [])}, and should require {required}. The model leaves out "
+            "what is not required, and makes up a value for what is."
+        )
+        for argument, part in schema["properties"].items():
+            assert count_words(part.get("description", "").split("(minimum")[0]) >= 3, (
+                f"The argument {argument} of {name} is described as {part.get('description', '')!r}. The model has to "
+                "guess what is not said: give its meaning, its form, and what happens without it."
+            )
+        assert definition.get("strict") is True, f"{name} is not strict, so its input may not fit. Use strict_tool."
+        sim.script("Hello.")
+        offer(client, model, definition)
+        for error in Draft202012Validator(schema).iter_errors(example):
+            raise AssertionError(f"The schema of {name} rules out the valid input {example}: {error.message}.")
+
+    return require
+
+
+@pytest.mark.build(LIST)
+def test_list_documents_schema(require_schema):
+    """The tool is described, strict, and in step with its handler."""
+    require_schema(LIST, {"keyword": "string", "limit": "integer"}, [], {"keyword": "店舗", "limit": 100})
+
+
+@pytest.mark.build(READ)
+def test_read_document_schema(require_schema):
+    """The tool is described, strict, and in step with its handler."""
+    require_schema(READ, {"source": "string", "start": "integer"}, ["source"], {"source": "議事録 1.txt", "start": 0})
+
+
+@pytest.mark.build(SEARCH)
+def test_search_documents_schema(require_schema):
+    """The tool is described, strict, and in step with its handler."""
+    require_schema(SEARCH, {"query": "string"}, ["query"], {"query": "INC-4471 の原因は？"})
+
+
+@pytest.mark.build(DELETE)
+def test_delete_note_schema(require_schema):
+    """The tool is described and strict, and has no argument by which the model could approve its own call."""
+    require_schema(DELETE, {"title": "string"}, ["title"], {"title": "Plan (old)"})
+
+
+ORDER = object_of(
+    closed=True,
+    product={"type": "string"},
+    quantity={"type": "integer", "minimum": 1},
+    speed={"type": "string", "enum": ["normal", "express"]},
+    force={"type": "boolean"},
+    address=object_of(closed=True, postcode={"type": "string"}),
+) | {"required": ["product"]}
+
+
+def objection(impl, arguments):
+    try:
+        impl.load(CHECK)(tool(ORDER), arguments)
+    except ToolError as error:
+        return str(error)
+    return None
+
+
+@pytest.mark.build(CHECK)
+def test_valid_input_is_accepted(impl):
+    """Input that fits passes unchanged, and a tool without an input_schema takes anything."""
+    for arguments in (
+        {"product": ""},
+        {"product": "茶", "quantity": 1, "force": False, "address": {"postcode": "100"}},
+    ):
+        given = deepcopy(arguments)
+        said = objection(impl, given)
+        assert said is None, (
+            f"{arguments} fits the schema, but was refused: {said} Only `required` arguments are needed."
+        )
+        require_same(given, arguments, "After the check", "Checking should change nothing.", where="the input")
+    impl.load(CHECK)({"type": "a_tool_of_anthropic", "name": "editor"}, {"command": "view"})
+
+
+@pytest.mark.build(CHECK)
+def test_every_wrong_argument_is_named(impl):
+    """One error names each argument that is wrong, missing or unexpected."""
+    for arguments, names in [
+        ({}, ["product"]),
+        ({"product": "tea", "quantity": "3"}, ["quantity"]),
+        ({"product": "tea", "quantity": True}, ["quantity"]),
+        ({"product": "tea", "quantity": 0}, ["quantity"]),
+        ({"product": "tea", "colour": "green"}, ["colour"]),
+        ({"product": "tea", "address": {"postcode": 100}}, ["postcode"]),
+        ({"quantity": 2.5, "speed": "warp", "colour": "green"}, ["product", "quantity", "speed", "colour"]),
+    ]:
+        said = objection(impl, arguments)
+        assert said is not None, f"{arguments} was accepted, though {names[0]} breaks the schema. Raise ToolError."
+        for name in names:
+            assert name in said, (
+                f"For {arguments} the error is {said!r}, which does not name {name}. Each fault left out costs "
+                "another turn. Report every violation, with its path as well as its message."
+            )
+
+
+@pytest.mark.build(CHECK)
+def test_a_flag_must_be_a_real_boolean(impl):
+    """Nothing but True and False passes for a boolean."""
+    for value in ("false", "true", "no", 0, 1, None):
+        assert objection(impl, {"product": "tea", "force": value}) is not None, (
+            f"force={value!r} was accepted for a boolean. A handler that says `if force:` takes even the string "
+            "'false' for yes, and does the opposite of what was asked. Raise ToolError."
+        )

@@ -1,0 +1,107 @@
+"""Stage 1: the naive loop carries a chain of calls through, and the log is true to the history."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from dojo.checking.tools import blocks_of, call, plain, require_same, text, words_in
+from dojo.kit.dates import Calendar
+
+from .experiments import NOW, reminder_steps
+
+LOOP = "3a_3/step1_baseline.py::naive_loop"
+LOG = "3a_3/step1_baseline.py::call_log"
+
+
+def require_whole_history(messages, api, model):
+    sent = api.answered
+    assert sent and sent[-1].reply["stop_reason"] != "tool_use", (
+        f"The loop returned after {len(sent)} request(s), before the model had finished. One call often leads to "
+        "another, so go on while the stop reason is tool_use."
+    )
+    for exchange in sent:
+        found = {
+            "model": exchange.request["model"],
+            "tools": sorted(t["name"] for t in exchange.request.get("tools", [])),
+        }
+        wanted = {"model": model, "tools": sorted(tool.name for tool in Calendar().tools())}
+        require_same(found, wanted, "In one request", "Send the model and all three tools each time.", "what you sent")
+    require_same(
+        [message["role"] for message in plain(messages)],
+        ["user", "assistant"] * len(sent),
+        f"After {len(sent)} replies",
+        "Return the whole history: the question, each reply, each message of results, and the last reply too.",
+        where="the list of roles",
+    )
+
+
+@pytest.mark.baseline(LOOP)
+def test_a_chain_of_three_calls(impl, sim, api, client, model, rng):
+    """The time now, a sum and a reminder, after a turn with two calls at once."""
+    calendar, days = Calendar(), rng.randrange(30, 300)
+    sim.script([NOW, NOW], *reminder_steps(days))
+    messages = impl.load(LOOP)(client, f"Remind me about the dentist in {days} days.", calendar, model)
+    require_whole_history(messages, api, model)
+    due = calendar.now + timedelta(days=days)
+    assert [reminder.at for reminder in calendar.reminders] == [due], (
+        f"The model set one reminder, for {due}, but the calendar has {len(calendar.reminders)}. "
+        "Run each call once, on the calendar that you are given."
+    )
+    said = words_in(blocks_of(api.answered[-1].request["messages"], "tool_result")[3].get("content", ""))
+    assert due.isoformat() in said, (
+        f"add_duration_to_datetime gave {due.isoformat()}, but the model was told {said!r}. Send the handler's output."
+    )
+
+
+@pytest.mark.baseline(LOOP, LOG)
+@pytest.mark.live
+def test_your_own_conversation_is_logged(impl, reference, sim, api, client, model, save_table):
+    """The learner's loop sets a reminder 103 days ahead, and their log of it is true."""
+    sim.script(*reminder_steps(103))
+    messages = impl.load(LOOP)(client, "Remind me about the dentist 103 days from now.", Calendar(), model)
+    require_whole_history(messages, api, model)
+    log = impl.load(LOG)(plain(messages))
+    require_same(log, reference.load(LOG)(plain(messages)), "For your own history", "Log each call with its result.")
+    if log and not api.simulated:
+        save_table(f"A reminder 103 days ahead ({model})", rows_of(log), simulated=False)
+
+
+def rows_of(log):
+    return [entry | {"input": json.dumps(entry["input"], ensure_ascii=False)} for entry in log]
+
+
+@pytest.mark.baseline(LOG)
+@pytest.mark.vcr
+def test_a_recorded_conversation_is_logged(impl, reference, sim, api, client, model, save_table):
+    """A fixed conversation is played from its cassette, and its log is saved."""
+    sim.script(*reminder_steps(103))
+    messages = plain(reference.load(LOOP)(client, "Remind me about the dentist 103 days from now.", Calendar(), model))
+    log = impl.load(LOG)(messages)
+    advice = "Give one entry for each call, and count only the assistant's messages as turns."
+    require_same(log, reference.load(LOG)(messages), "For three calls in three turns", advice, where="the log")
+    save_table("A reminder 103 days ahead", rows_of(log), simulated=api.simulated)
+
+
+@pytest.mark.baseline(LOG)
+def test_the_log_pairs_by_id(impl, rng):
+    """Two calls of one turn are answered in the opposite order, after a turn of plain text."""
+    first, second = rng.sample(range(100), 2)
+    results = [{"type": "tool_result", "tool_use_id": f"toolu_{n}", "content": str(n * 2)} for n in (second, first)]
+    messages = [
+        {"role": "user", "content": "Hello."},
+        {"role": "assistant", "content": "Hello."},
+        {"role": "user", "content": [text("Double these.")]},
+        {
+            "role": "assistant",
+            "content": [text("Both."), *(call(f"toolu_{n}", "double", n=n) for n in (first, second))],
+        },
+        {"role": "user", "content": results},
+    ]
+    require_same(
+        impl.load(LOG)(messages),
+        [{"turn": 2, "tool": "double", "input": {"n": n}, "result": str(n * 2)} for n in (first, second)],
+        "For two calls in the assistant's second message, answered in the opposite order",
+        "Every assistant message is a turn, and only tool_use_id says which result is whose.",
+        where="the log",
+    )

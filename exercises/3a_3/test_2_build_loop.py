@@ -1,0 +1,207 @@
+"""Stage 2, second half: the loop, on every stop reason."""
+
+from copy import deepcopy
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import Spy, blocks_of, call, plain, reply_of, require_same, text, words_in
+from dojo.kit.chat import DEFAULT_MAX_TOKENS
+from dojo.kit.dates import Calendar
+from dojo.kit.models import ALWAYS_THINKING_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
+from dojo.kit.tools import Tool, send_request
+from dojo.sim import Call, Redacted, Reply, Search, Thinking
+
+from .conversation import Conversation
+from .experiments import NOW, asking, reminder_steps
+
+LOOP = "assistant/loop.py::run_conversation"
+RUN_TOOLS = "assistant/dispatch.py::run_tools"
+WEB = Tool({"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME})
+
+
+@pytest.fixture
+def talk(impl, sim, client, model):
+    return Conversation(impl, sim, client, model)
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_the_loop_carries_a_chain_through(talk, rng):
+    """Two calls at once, and then three in a chain, lead to an answer."""
+    calendar, steps = Calendar(), reminder_steps(rng.randrange(30, 300))
+    outcome = talk.run([[NOW, NOW], *steps], calendar.tools())
+    assert len(calendar.reminders) == 1, f"The model set one reminder, but the calendar has {len(calendar.reminders)}."
+    require_same(
+        [message["role"] for message in plain(talk.messages)],
+        ["user", "assistant"] * 5,
+        "After five replies",
+        "Add each reply to `messages`, the answer too, and all the results of a reply as one message.",
+        where="the list of roles in the history",
+    )
+    for result in blocks_of(talk.sent[-1].request["messages"], "tool_result"):
+        assert not result.get("is_error") and "2027-" in words_in(result["content"]), (
+            f"Every call succeeded with a date, but the model was told {result['content']!r}. Send what run_tools returns."
+        )
+    assert outcome.answer == steps[-1], f"The answer is {outcome.answer!r}. Give the Outcome its replies in order."
+    talk.require("answered", 5, "With four turns of calls and then an answer", "Go on until the model has finished.")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_replies_are_kept_whole(talk):
+    """Thinking, redacted thinking and text go back as they came."""
+    steps = [[Thinking("The date first."), Redacted(), "Let me look.", NOW], "It is Friday."]
+    talk.run(steps, Calendar().tools(), model=ALWAYS_THINKING_MODEL)
+    kept = [message["content"] for message in plain(talk.messages) if message["role"] == "assistant"]
+    require_same(
+        [["text"] if isinstance(content, str) else [block["type"] for block in content] for content in kept],
+        [[block["type"] for block in exchange.response["content"]] for exchange in talk.sent],
+        "For a model that thinks",
+        "Keep every block. Without its thinking the API may raise no error, but the model loses its reasoning.",
+        where="the stored block types, by reply",
+    )
+    talk.require("answered", 2, "With thinking before a call", "Thinking blocks do not change how a run ends.")
+
+
+@pytest.mark.build(LOOP)
+def test_a_request_has_only_what_was_given(impl, sim, client, model):
+    """The default model is used, and a missing system prompt or an empty list of tools is left out."""
+    sim.script("Hello.", "Hello.")
+    tool, base = Spy("look").tool, {"model": model, "max_tokens": DEFAULT_MAX_TOKENS, "messages": asking()}
+    for tools, options, added in [
+        ([], {}, {}),
+        ([tool], {"system": "Be brief.", "model": ALWAYS_THINKING_MODEL}, {"tools": [tool.definition]}),
+    ]:
+        impl.load(LOOP)(client, asking(), tools, **options)
+        advice = "Later modules build on this dict, so it holds what the docstring lists and nothing more."
+        situation = f"With {len(tools)} tool(s) and {options or 'no options'}"
+        require_same(sim.replies[-1].request, base | options | added, situation, advice, where="the request")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_transforms_send_and_dispatch_plug_in(talk):
+    """Every request goes through the transforms in order and then to send. Their edits reach nothing else."""
+    spy, seen = Spy("look"), []
+    tools = [spy.tool]
+
+    def edit_in_place(request):
+        request["tools"][0]["description"] += " Edited."
+        request["messages"][0]["content"] += " Edited."
+        request["system"] += " First."
+        return request
+
+    def send(client, request):
+        seen.append((request["system"], request["tools"][0]["description"], request["messages"][0]["content"]))
+        return send_request(client, request)
+
+    transforms = [edit_in_place, lambda request: request | {"system": request["system"] + " Second."}]
+    options = {"system": "Base.", "transforms": transforms, "send": send, "dispatch": lambda *_: "dispatched"}
+    talk.run([Call("look"), "Done."], tools, **options)
+    require_same(
+        seen,
+        [("Base. First. Second.", "A tool. Edited.", "Please do it. Edited.")] * 2,
+        "With two transforms that each add a word",
+        "On every turn, deepcopy the request, apply each transform to the last one's result, and call send.",
+        where="what send saw (by turn: system, description, question)",
+    )
+    assert (talk.messages[0], tools[0].definition) == (asking()[0], spy.tool.definition), (
+        "A transform's edit reached the history or a tool's definition. Cache markers, for one, would pile up until the "
+        "API refused them. Give the transforms a deepcopy."
+    )
+    said = talk.sent[1].tool_results[0]["text"]
+    assert said == "dispatched", f"The model was told {said!r}, not what dispatch returned. Pass it to run_tools."
+
+
+@pytest.mark.build(LOOP)
+def test_a_finished_reply_is_the_answer(talk):
+    """end_turn and stop_sequence both mean that the model has finished."""
+    spy = Spy("look")
+    for stop in ("end_turn", "stop_sequence"):
+        for parts in (["Twelve."], ["Twelve.", Call("look")]):
+            talk.run([Reply(*parts, stop=stop)], [spy.tool])
+            situation = f"When a reply {'with a call in it ' * (len(parts) - 1)}stops with {stop}"
+            assert not spy.calls, f"{situation}, the call was run. Only the stop reason tool_use asks for that."
+            talk.require("answered", 1, situation, "That is a finished answer.")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_a_cut_off_or_refused_reply_is_no_answer(talk):
+    """Half a sentence is not an answer, and a call in such a reply is not run."""
+    endings = {"max_tokens": "cut_off", "model_context_window_exceeded": "cut_off", "refusal": "refused"}
+    for stop, ending in endings.items():
+        for what, parts in {"a call": ["I will", Call("look")], "half a sentence": ["It is"], "no text": []}.items():
+            spy, situation = Spy("look"), f"When a reply with {what} stops with {stop}"
+            talk.run([Reply(*parts, stop=stop), "Done."], [spy.tool])
+            assert not spy.calls, (
+                f"{situation}, the call was run. Its input may fit the schema and still be unfinished. Go by the stop "
+                "reason, not by whether there are calls."
+            )
+            talk.require(ending, 1, situation, "The caller must be able to tell that this is no answer.")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_a_strange_stop_is_no_answer(talk):
+    """A stream that closed early has no stop reason, and the API may add new ones."""
+    for stop, blocks in [
+        (None, [call("toolu_1", "look")]),
+        ("new_reason", [text("It is")]),
+        ("tool_use", [text("Hm.")]),
+    ]:
+        spy, reply = Spy("look"), reply_of(*blocks, stop=stop)
+        outcome = talk.run([], [spy.tool], send=lambda *_, reply=reply: deepcopy(reply))
+        assert (outcome.ending, outcome.turns, spy.calls) == ("cut_off", 1, []), (
+            f"A reply of one {blocks[0]['type']} block stopped with {stop!r}. The run ended as {outcome.ending!r} after "
+            f"{outcome.turns} turn(s) and {len(spy.calls)} call(s). What you do not understand is cut_off, at once."
+        )
+        talk.require_sendable(f"a reply that stopped with {stop!r}")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_a_paused_turn_goes_on(talk):
+    """A paused reply is sent back as it is, and a call to a server tool is never answered by the client."""
+    spy = Spy("look")
+    steps = [Reply("Searching.", Search("basil"), stop="pause_turn"), [Search("mint"), Call("look")], "Found."]
+    talk.run(steps, [WEB, spy.tool])
+    if len(talk.sent) > 1:
+        last = talk.sent[1].request["messages"][-1]
+        assert last["role"] == "assistant", (
+            "After pause_turn the request ended in a user message. Send the paused reply back with nothing after it, "
+            "or the search starts again."
+        )
+    searches = len(blocks_of(talk.messages, "server_tool_use"))
+    talk.require("answered", 3, "With a pause, then a search beside a call, then an answer", "A pause is not the end.")
+    assert searches == 2, f"The history holds {searches} of the 2 searches. Drop open server calls only on the way out."
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_a_failed_schema_is_discarded_and_retried(talk):
+    """After schema_enforcement_failed the same request is sent again."""
+    spy = Spy("look")
+    steps = [Reply(Call("look", {"n": 1}), stop="schema_enforcement_failed"), Call("look", {"n": 2}), "Done."]
+    talk.run(steps, [spy.tool], model=ALWAYS_THINKING_MODEL)
+    assert {"n": 1} not in spy.calls, "A call from a reply that stopped with schema_enforcement_failed was run."
+    if len(talk.sent) > 1:
+        advice = "Discard that reply: its output broke the schema, and the model should not build on it."
+        require_same(talk.sent[1].request, talk.sent[0].request, "On the retry", advice, where="the request")
+    talk.require("answered", 3, "With a failed schema, then a call, then an answer", "Discard the reply and ask again.")
+
+
+@pytest.mark.build(LOOP, RUN_TOOLS)
+def test_what_the_api_will_not_take_back_is_left_out(talk):
+    """An empty reply, blank text and a reply that is only thinking do not spoil the history."""
+    for what, steps in {
+        "the last reply is empty": [NOW, Reply(thinks=False)],
+        "the last reply is only thinking": [NOW, Reply(Thinking("Nothing to add."))],
+        "the last reply is blank text": [NOW, Reply(Thinking("Nothing to add."), "\n\n")],
+        "blank text comes before a call": [["\n\n", NOW], "It is Friday."],
+    }.items():
+        talk.run(steps, Calendar().tools(), model=ALWAYS_THINKING_MODEL)
+        talk.require("answered", 2, f"When {what}", "The model stopped with end_turn.")
+
+
+@pytest.mark.build(LOOP)
+def test_impossible_caps_are_refused(impl, sim, client):
+    """Bad caps raise before anything is spent."""
+    for caps in ({"max_turns": 0}, {"max_turns": -1}, {"max_retries": -1}):
+        with raises(ValueError, f"run_conversation with {caps}", "No run can keep to that cap."):
+            impl.load(LOOP)(client, asking(), [], **caps)
+    assert not sim.log, "A request was sent before the caps were checked. Check them first."

@@ -1,0 +1,105 @@
+"""Stage 4: the learner's figures are recomputed from the requests that were really sent."""
+
+from collections import Counter
+from itertools import groupby
+from statistics import median
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import FOR_THE_MEMO, Spy, reply_of, require_same, words_in
+from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
+from dojo.kit.outcome import Outcome
+from dojo.sim import Call, Forever, Reply, Simulator
+
+from .experiments import PLANS, asking, assistant_tools, follow_the_plan, memo_profile
+
+CUMULATIVE = "3a_3/step4_measure.py::cumulative_tokens"
+PROFILE = "3a_3/step4_measure.py::profile"
+LOOP = "assistant/loop.py::run_conversation"
+DOCUMENT_TOOLS = "assistant/toolbox.py::document_tools"
+
+
+def figures_of(api, questions, model):
+    """What the exchanges show, once they are seen to be one run for each question."""
+    by_question = groupby(api.answered, key=lambda exchange: words_in(exchange.request["messages"][0]["content"]))
+    asked, runs = [], []
+    for question, exchanges in by_question:
+        asked.append(question)
+        runs.append(list(exchanges))
+    advice = "Run each question once, in a new list: on a shared history, later ones pay for the earlier ones."
+    require_same(asked, questions, "Going by the first message of each request", advice, "the list of conversations")
+    used = {exchange.request["model"] for exchange in api.answered}
+    assert used == {model}, f"The requests went to {sorted(used)}, not to {model}. Pass the model on."
+    seconds = [sum(exchange.seconds for exchange in run) for run in runs]
+    return {
+        "turns": Counter(map(len, runs)),
+        "answered": sum(run[-1].reply["stop_reason"] in ("end_turn", "stop_sequence") for run in runs) / len(runs),
+        "tokens": sum(e.usage["input_tokens"] + e.usage["output_tokens"] for e in api.answered),
+        "median_seconds": median(seconds),
+        "max_seconds": max(seconds),
+    }
+
+
+def row_of(figures):
+    return figures | {"turns": ", ".join(f"{runs} of {turns}" for turns, runs in sorted(figures["turns"].items()))}
+
+
+@pytest.mark.measure(CUMULATIVE)
+def test_cumulative_tokens(impl, rng):
+    """The running total covers the input and output of every turn."""
+    tokens = [(rng.randrange(100, 900), rng.randrange(10, 90)) for _ in range(rng.randrange(3, 6))]
+    require_same(
+        impl.load(CUMULATIVE)(Outcome("answered", [], [reply_of(tokens=pair) for pair in tokens])),
+        [sum(map(sum, tokens[: turn + 1])) for turn in range(len(tokens))],
+        f"For turns with (input, output) tokens of {tokens}",
+        "A reply's usage covers its own request only, so keep a running total of both.",
+    )
+
+
+@pytest.mark.measure(PROFILE, LOOP)
+def test_runs_are_profiled(impl, sim, api, client, rng):
+    """Runs of varied length and speed are measured. One meets the cap and one is refused."""
+    plans = [[Call("look")] * rng.randrange(3) + ["Done."] for _ in range(4)]
+    plans += [[Call("look")] * 4, ["refusal"]]
+    rng.shuffle(plans)
+    questions = {f"Question {number}": plan for number, plan in enumerate(plans)}
+
+    def step(request):
+        move = [*questions[request.question], *["Done."] * 40][sum(turn.role == "assistant" for turn in request.turns)]
+        return Reply(move, stop="refusal" if move == "refusal" else None, delay=rng.uniform(1, 9))
+
+    sim.script(Forever(step))
+    profile, tools = impl.load(PROFILE), [Spy("look").tool]
+    reported = profile(client, list(questions), tools, ALWAYS_THINKING_MODEL, api.clock, max_turns=4)
+    actual = figures_of(api, list(questions), ALWAYS_THINKING_MODEL)
+    assert max(actual["turns"]) == 4, f"With max_turns=4 the longest run took {max(actual['turns'])}. Pass the cap on."
+    advice = "Count every run, answered or not, and time each one by the clock that you are given."
+    require_same(reported, actual, "Going by the replies that came back", advice)
+    with raises(ValueError, "profile with no questions", "A figure from no data would be believed."):
+        profile(client, [], tools, ALWAYS_THINKING_MODEL, api.clock)
+
+
+@pytest.mark.measure(PROFILE, CUMULATIVE, LOOP, DOCUMENT_TOOLS)
+@pytest.mark.live
+@pytest.mark.time_limit(30)
+def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
+    """The assistant answers ten questions with its document and date tools, and the figures are saved."""
+    sim.script(Forever(follow_the_plan))
+    reported = impl.load(PROFILE)(client, list(PLANS), assistant_tools(impl), model, api.clock)
+    actual = figures_of(api, list(PLANS), model)
+    # Real seconds include the tools and the SDK's retries, which the exchanges do not show.
+    counts = ("turns", "answered", "tokens")
+    given, wanted = ({name: figures[name] for name in counts} for figures in (reported, actual))
+    require_same(given, wanted, "Going by the replies that came back", "Count every turn of every run.")
+    if not api.simulated:
+        save_table(f"Ten questions ({model})", [row_of(reported)], simulated=False)
+
+    rows = [{"max_turns": cap, **row_of(memo_profile(impl, cap))} for cap in (10, 3)]
+    save_table(f'{FOR_THE_MEMO}: ten questions ("3 of 2" is three runs of two turns)', rows, simulated=True)
+    fixed = Simulator().script(Forever(follow_the_plan)).client()
+    longest = impl.load(LOOP)(fixed, asking(list(PLANS)[-1]), assistant_tools(impl), model=DEFAULT_MODEL)
+    rows = [
+        {"turn": turn, "tokens so far": total} for turn, total in enumerate(impl.load(CUMULATIVE)(longest), start=1)
+    ]
+    save_table(f"{FOR_THE_MEMO}: the longest run", rows, simulated=True)
