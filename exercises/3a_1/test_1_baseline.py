@@ -20,10 +20,10 @@ def require_round_trip(api, replies, question, calendar, model):
     """Holds whatever the model did, so it serves for a real one too."""
     sent = api.answered
     assert sent, "No request was sent. Call client.messages.create with the client that you are given."
-    calls = [block["id"] for block in sent[0].reply["content"] if block["type"] == "tool_use"]
-    wanted = 2 if sent[0].reply["stop_reason"] == "tool_use" else 1
+    calls = [block["id"] for block in sent[0].response["content"] if block["type"] == "tool_use"]
+    wanted = 2 if sent[0].response["stop_reason"] == "tool_use" else 1
     assert len(sent) == wanted, (
-        f"The first reply stopped with {sent[0].reply['stop_reason']}, which calls for {wanted} request(s) in all, "
+        f"The first reply stopped with {sent[0].response['stop_reason']}, which calls for {wanted} request(s) in all, "
         f"but you sent {len(sent)}. Send a second one only to answer calls, and stop after it."
     )
     for number, exchange in enumerate(sent, start=1):
@@ -42,7 +42,9 @@ def require_round_trip(api, replies, question, calendar, model):
         )
     if wanted == 2:
         history = sent[1].request["messages"]
-        kinds = [[block["type"] for block in content] for content in (history[1]["content"], sent[0].reply["content"])]
+        kinds = [
+            [block["type"] for block in content] for content in (history[1]["content"], sent[0].response["content"])
+        ]
         assert kinds[0] == kinds[1], (
             f"The reply held {kinds[1]}, but you sent back {kinds[0]}. Without its own words and thinking, the model "
             "loses its train of thought. Send reply.to_param()."
@@ -57,7 +59,7 @@ def require_round_trip(api, replies, question, calendar, model):
             )
     require_same(
         [reply.id for reply in replies],
-        [exchange.reply["id"] for exchange in sent],
+        [exchange.response["id"] for exchange in sent],
         "Compared by id with the replies that came back",
         "Return each whole reply, in order, in a list.",
     )

@@ -33,8 +33,8 @@ def content_of(block, call_id, *, error):
     wanted = {"type": "tool_result", "tool_use_id": call_id}
     require_same(found, wanted, f"For the call {call_id}", "The id is all that ties a result to its call.")
     assert block.get("is_error", False) is error, (
-        f"is_error is {block.get('is_error')!r} for a call that {'failed' if error else 'succeeded'}. The model goes by "
-        "that flag: it takes an unmarked failure for a finding, and tries a marked success again."
+        f"is_error is {block.get('is_error')!r} for a call that {'failed' if error else 'succeeded'}. Models go by "
+        "that flag: an unmarked failure is taken for a finding, and a marked success is tried again."
     )
     unknown = set(block) - {"type", "tool_use_id", "content", "is_error"}
     assert not unknown, f"The block has the key {min(unknown)!r}. The API refuses keys that it does not know."
@@ -169,7 +169,7 @@ def test_documents_are_listed_up_to_the_limit(impl, rng):
             impl.load(LIST)(library_of(titles), **options),
             {"documents": entries[:count], "total": len(entries)},
             f"For {len(entries)} documents and {options or 'the defaults'}",
-            "Keep the library's order, and count before you cut: the total is how the model learns that there are more.",
+            "Keep the library's order, and count before you cut: the total tells the model that there are more.",
         )
 
 

@@ -35,10 +35,10 @@ def figures_of(exchanges, tools, cases, model):
             request,
             {"model": model, "tools": tools, "system": None, "tool_choice": None, "messages": [case.prompt]},
             f"For {case.prompt!r}",
-            "Send the prompt alone, with the given model and tools, or you measure something else than the description.",
+            "Send the prompt alone, with the given model and tools, so that only the description is measured.",
             where="the request",
         )
-        chosen = next((block["name"] for block in exchange.reply["content"] if block["type"] == "tool_use"), None)
+        chosen = next((block["name"] for block in exchange.response["content"] if block["type"] == "tool_use"), None)
         right += chosen == case.expected
         wrong += chosen not in (None, case.expected)
     tokens = sum(exchange.usage["input_tokens"] for exchange in exchanges)

@@ -16,7 +16,7 @@ TRY = "3a_2/step1_baseline.py::try_requests"
 def require_true_report(report, api, tools, cases, model):
     actual = figures_of(api.answered, plain(tools), cases, model)
     assert report.accuracy == pytest.approx(actual["accuracy"]), (
-        f"The first move was right in {actual['accuracy']:.0%} of the cases, but the report says {report.accuracy:.0%}. "
+        f"The first move was right in {actual['accuracy']:.0%} of cases, but the report says {report.accuracy:.0%}. "
         "Return the whole reply from solve, and grade it with calls_tool."
     )
     assert report.input_tokens == round(actual["input_tokens"] * len(cases)), (

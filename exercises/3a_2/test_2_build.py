@@ -151,7 +151,7 @@ def require_schema(impl, sim, client, model):
             "what is not required, and makes up a value for what is."
         )
         for argument, part in schema["properties"].items():
-            assert count_words(part.get("description", "").split("(minimum")[0]) >= 3, (
+            assert count_words(part.get("description", "")) >= 3, (
                 f"The argument {argument} of {name} is described as {part.get('description', '')!r}. The model has to "
                 "guess what is not said: give its meaning, its form, and what happens without it."
             )

@@ -32,7 +32,7 @@ def test_a_wrong_choice_is_not_a_miss(impl, reference, sim, client, model, rng):
         reported = impl.load(RATE)(reference.load(TRY)(client, tools, cases, model))
         assert reported == pytest.approx(wrong / len(cases)), (
             f"Of {len(cases)} replies one {what}, and the rest are right. That is {wrong} wrong choice(s), or "
-            f"{wrong / len(cases):.4f}, but you report {reported}. Look at the first call only, and divide by all cases."
+            f"{wrong / len(cases):.4f}, but you report {reported}. Judge the first call, and divide by all cases."
         )
 
 

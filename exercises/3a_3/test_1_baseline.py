@@ -16,7 +16,7 @@ LOG = "3a_3/step1_baseline.py::call_log"
 
 def require_whole_history(messages, api, model):
     sent = api.answered
-    assert sent and sent[-1].reply["stop_reason"] != "tool_use", (
+    assert sent and sent[-1].response["stop_reason"] != "tool_use", (
         f"The loop returned after {len(sent)} request(s), before the model had finished. One call often leads to "
         "another, so go on while the stop reason is tool_use."
     )

@@ -40,7 +40,7 @@ def test_a_document_is_read_by_the_page(impl, rng):
         page = impl.load(READ)(library, "long.md", start)
         shown = "".join(re.findall("[Α-Ω]", page))
         assert shown == body[start : start + PAGE] and shown in page, (
-            f"From start={start}, {len(shown)} characters came back, and they should be exactly those from {start} up to "
+            f"From start={start}, {len(shown)} characters came back. They should be exactly those from {start} up to "
             f"{start + PAGE}. Otherwise the model misses text or pays for it twice."
         )
         assert str(start + PAGE) in re.findall(r"\d+", page), (
@@ -181,7 +181,7 @@ def test_a_dispatcher_replaces_run_tool(impl):
     results = impl.load(RUN_TOOLS)(reply, [spy.tool], dispatch=dispatch)
     assert seen == [("count", {"tags": ["a"]})] and not spy.calls, (
         f"With only 'count' on offer, dispatch got {seen} and the handler ran {len(spy.calls)} time(s). The call to "
-        "'count' should go to dispatch alone, and a tool that was withheld must not run just because the model names it."
+        "'count' should go to dispatch alone, and a withheld tool must not run just because the model names it."
     )
     assert failed(results) == [False, True] and results[0]["content"] == "dispatched", (
         "The first result should be what dispatch returned, and the call to a withheld tool should get an error result."
@@ -246,7 +246,7 @@ def test_only_a_clear_yes_approves(impl):
                 reply_of(call("toolu_1", "erase")), [spy.tool], confirm=confirm, dispatch=dispatch
             )
             assert (len(spy.calls), failed(results)) == (runs, [not runs]), (
-                f"When {what}{' and a dispatcher is given' * dispatched}, an irreversible tool should run {runs} time(s), "
+                f"When {what}{' and a dispatcher is given' * dispatched}, the tool should run {runs} time(s), "
                 f"with is_error {not runs}. It ran {len(spy.calls)}, with is_error {failed(results)}. What cannot be "
                 "undone runs on True, and on nothing else."
             )

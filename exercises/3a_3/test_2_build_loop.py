@@ -40,7 +40,7 @@ def test_the_loop_carries_a_chain_through(talk, rng):
     )
     for result in blocks_of(talk.sent[-1].request["messages"], "tool_result"):
         assert not result.get("is_error") and "2027-" in words_in(result["content"]), (
-            f"Every call succeeded with a date, but the model was told {result['content']!r}. Send what run_tools returns."
+            f"Every call succeeded with a date, but the model was told {result['content']!r}. Send the real results."
         )
     assert outcome.answer == steps[-1], f"The answer is {outcome.answer!r}. Give the Outcome its replies in order."
     talk.require("answered", 5, "With four turns of calls and then an answer", "Go on until the model has finished.")
@@ -104,7 +104,7 @@ def test_transforms_send_and_dispatch_plug_in(talk):
         where="what send saw (by turn: system, description, question)",
     )
     assert (talk.messages[0], tools[0].definition) == (asking()[0], spy.tool.definition), (
-        "A transform's edit reached the history or a tool's definition. Cache markers, for one, would pile up until the "
+        "A transform's edit reached the history or a tool's definition. Cache markers would pile up until the "
         "API refused them. Give the transforms a deepcopy."
     )
     said = talk.sent[1].tool_results[0]["text"]
@@ -149,7 +149,7 @@ def test_a_strange_stop_is_no_answer(talk):
         spy, reply = Spy("look"), reply_of(*blocks, stop=stop)
         outcome = talk.run([], [spy.tool], send=lambda *_, reply=reply: deepcopy(reply))
         assert (outcome.ending, outcome.turns, spy.calls) == ("cut_off", 1, []), (
-            f"A reply of one {blocks[0]['type']} block stopped with {stop!r}. The run ended as {outcome.ending!r} after "
+            f"A reply of one {blocks[0]['type']} block stopped with {stop!r}. It ended as {outcome.ending!r} after "
             f"{outcome.turns} turn(s) and {len(spy.calls)} call(s). What you do not understand is cut_off, at once."
         )
         talk.require_sendable(f"a reply that stopped with {stop!r}")

@@ -41,7 +41,7 @@ def test_endless_calls_meet_the_turn_cap(talk, rng):
         why = "The cap counts requests, and 'Let me check.' must not pass for an answer."
         talk.require("turn_cap", cap, f"With max_turns={cap} and a model that always calls a tool", why)
         assert len(spy.calls) == cap - 1, (
-            f"With max_turns={cap} the tool ran {len(spy.calls)} time(s), not {cap - 1}. Do not run the calls of the last "
+            f"With max_turns={cap} the tool ran {len(spy.calls)} time(s), not {cap - 1}. Run no call of the last "
             "reply: they would have effects that the model never hears of."
         )
         talk.run([*[LOOK] * (cap - 1), "Done."], [spy.tool], **options)
@@ -132,7 +132,7 @@ def test_an_interruption_leaves_a_valid_history(talk):
         talk.require_sendable(f"Ctrl-C {where}")
         results = [words_in(result["content"]) for result in blocks_of(talk.messages, "tool_result")]
         assert results[:1] == ["first turn"], (
-            f"After Ctrl-C {where}, the turn before it is gone from `messages` too. That call really ran, and the model "
+            f"After Ctrl-C {where}, the turn before it is gone from `messages`. That call really ran, and the model "
             "would repeat it. Keep finished turns, in the caller's own list."
         )
 

@@ -34,7 +34,7 @@ def figures_of(api, questions, model):
     seconds = [sum(exchange.seconds for exchange in run) for run in runs]
     return {
         "turns": Counter(map(len, runs)),
-        "answered": sum(run[-1].reply["stop_reason"] in ("end_turn", "stop_sequence") for run in runs) / len(runs),
+        "answered": sum(run[-1].response["stop_reason"] in ("end_turn", "stop_sequence") for run in runs) / len(runs),
         "tokens": sum(e.usage["input_tokens"] + e.usage["output_tokens"] for e in api.answered),
         "median_seconds": median(seconds),
         "max_seconds": max(seconds),

@@ -80,7 +80,7 @@ class Spy:
 
 def require_sendable(client: Anthropic, messages: Sequence[Any], tools: Sequence[Tool], model: str, after: str) -> None:
     """Ask one more question on a history. `after` says how its last run ended."""
-    history = [*messages, {"role": "user", "content": "And another thing."}]
+    history: list[Any] = [*messages, {"role": "user", "content": "And another thing."}]
     definitions: list[Any] = [tool.definition for tool in tools]
     try:
         client.messages.create(model=model, max_tokens=2048, messages=history, tools=definitions)

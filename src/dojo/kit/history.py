@@ -17,13 +17,21 @@ def drop_open_server_calls(messages: list[MessageParam]) -> None:
             continue
         blocks: list[Any] = list(message["content"])
         results = answered | {_field(block, "tool_use_id") for block in blocks}
-        kept = [b for b in blocks if _field(b, "type") != "server_tool_use" or _field(b, "id") in results]
-        if len(kept) < len(blocks):
+        open_calls = [b for b in blocks if _field(b, "type") == "server_tool_use" and _field(b, "id") not in results]
+        if open_calls:
+            kept = [block for block in blocks if block not in open_calls]
             if all(_field(block, "type") != "tool_use" for block in kept):
                 del messages[position]
                 continue
+            # A thinking block is bound to all that came before it. A turn may lose all of its thinking, but not part.
+            if any(_is_thinking(block) for block in blocks[blocks.index(open_calls[0]) :]):
+                kept = [block for block in kept if not _is_thinking(block)]
             messages[position] = {"role": "assistant", "content": kept}
         answered = results
+
+
+def _is_thinking(block: Any) -> bool:
+    return _field(block, "type") in ("thinking", "redacted_thinking")
 
 
 def _field(block: Any, name: str) -> str | None:

@@ -1,0 +1,25 @@
+"""Stage 4: did the better description change what the model chooses, and what does it cost?"""
+
+from collections.abc import Mapping, Sequence
+
+from anthropic import Anthropic
+from anthropic.types import ToolParam
+
+from dojo.kit.evals import Case
+
+from .step1_baseline import try_requests
+from .step3_attack import wrong_choice_rate
+
+
+def compare(
+    client: Anthropic, variants: Mapping[str, Sequence[ToolParam]], cases: Sequence[Case], model: str
+) -> dict[str, dict[str, float]]:
+    """The figures of each named list of tools, on the same cases: `result["before"]["accuracy"]`.
+
+    1. Call `try_requests` once for each variant. A second run would cost as much again, and might differ.
+    2. From that one report take, without rounding:
+       - `accuracy`: `report.accuracy`
+       - `wrong_choice`: its `wrong_choice_rate`
+       - `input_tokens`: the mean for one case. `report.input_tokens` is the total.
+    """
+    raise NotImplementedError
