@@ -196,6 +196,10 @@ def test_what_the_api_will_not_take_back_is_left_out(talk):
     }.items():
         talk.run(steps, Calendar().tools(), model=ALWAYS_THINKING_MODEL)
         talk.require("answered", 2, f"When {what}", "The model stopped with end_turn.")
+        assert all(block["text"].strip() for block in blocks_of(talk.messages, "text")), (
+            f"When {what}, the history keeps a text block of nothing but white space. The API can refuse such a "
+            "block although it sent it. Leave it out, and keep the reply's other blocks."
+        )
 
 
 @pytest.mark.build(LOOP)

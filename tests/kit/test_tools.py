@@ -43,7 +43,7 @@ def history_after(*steps):
         ([MIXED], 1),
         ([MIXED, PAUSE], 1),
         ([PAUSE, MIXED], 1),
-        ([[Thinking("Search."), Search("basil"), Thinking("And look."), Call("look")]], 1),
+        ([[Call("look"), Search("basil"), Thinking("Once more."), Call("look")]], 2),
     ],
 )
 def test_a_history_left_in_mid_search_can_go_on_and_keeps_the_calls_that_ran(steps, client_calls):
