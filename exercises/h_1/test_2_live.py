@@ -1,4 +1,4 @@
-"""Stage 2: the live adapter, on the real SDK. The simulator is imported late, so that other checks start quickly."""
+"""Stage 2: the live adapter, on the real SDK."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 from dojo.checking.errors import raises
 from dojo.checking.harness import bounded_run, codes, fresh_notes, require_end
 from dojo.kit.harness.adapters import proposal, shipped_authorization
-from dojo.kit.harness.contract import Action, Blocked
+from dojo.kit.harness.contract import Action, Blocked, Observation, Step
 from dojo.kit.harness.tasks import summarize_notes, throwaway_workspace
 from dojo.kit.harness.tools import BASE_TOOLS
 from dojo.kit.models import default_model
@@ -48,12 +48,13 @@ def test_no_request_beyond_the_contract(impl, sim, rng):
     adapter = impl.load(ADAPTER)(sim.client(max_retries=0), default_model(), BASE_TOOLS, contract)
     contract.update(max_requests=99, max_tokens=9999)
     sim.script(Forever(Fault(529)))
-    for _ in range(requests):
+    outage = Step(None, Observation(error="adapter_error", message="Overloaded"))
+    for made in range(requests):
         with raises(Exception, "A request that the API fails", "The harness records it, and counts it."):
-            adapter.propose("List the notes.", [])
+            adapter.propose("List the notes.", [outage] * made)
     with raises(Blocked, f"Proposal {requests + 1} under a cap of {requests}", "Count a request before you send it."):
         try:
-            adapter.propose("List the notes.", [])
+            adapter.propose("List the notes.", [outage] * requests)
         except Exception as error:
             if isinstance(error, Blocked):
                 raise

@@ -9,7 +9,7 @@ from typing import Any
 
 from dojo.course.tree import Tree
 from dojo.kit.harness.adapters import FUSE, Runaway
-from dojo.kit.harness.contract import BUDGET, ActionError, Adapter, Budget, Run, Step, Tool
+from dojo.kit.harness.contract import ActionError, Adapter, Budget, Run, Step, Tool
 from dojo.kit.harness.tools import BASE_TOOLS
 
 _WORDS = ["basil", "pump", "valve", "lamp", "tank", "seed", "tray", "換気", "収穫", "棚卸し", "bay-2", "7:30"]
@@ -80,12 +80,12 @@ def bounded_run(
     workspace: Path,
     instruction: str = "Tidy the notes.",
     tools: Mapping[str, Tool] = BASE_TOOLS,
-    budget: Budget = BUDGET,
+    budget: Budget | None = None,
 ) -> Run:
-    """The tree's `run_agent`, with a fuse on the adapter."""
+    """The tree's `run_agent`, with a fuse on the adapter. Without `budget`, its own default applies."""
     run_agent, counted = tree.load("harness/loop.py::run_agent"), _Counted(adapter)
     with _structured_end():
-        run = run_agent(counted, instruction, workspace, tools, budget)
+        run = run_agent(counted, instruction, workspace, tools, *([budget] if budget else []))
     if not isinstance(run, Run):
         raise Unbounded(f"run_agent returned {run!r}. However the run ends, return Run(steps, termination).")
     if len(run.steps) != counted.proposals:

@@ -46,4 +46,5 @@ def _wrong_values(table: Table, facts: dict[str, set[str]]) -> Iterator[str]:
             found = set(re.findall(r"[a-z_][a-z_0-9]*|\d+", value))
             # Words around a value do no harm, but a second number would contradict it.
             if not wanted <= found or (min(wanted).isdigit() and set(filter(str.isdigit, found)) != wanted):
-                yield f"{FILE}:{row.line}: {name} is {row.cells[1]!r}, which is not what the code has."
+                form = "one number alone" if min(wanted).isdigit() else "each name as the code spells it"
+                yield f"{FILE}:{row.line}: {name} is {row.cells[1]!r}, which is not what the code has. Give {form}."
