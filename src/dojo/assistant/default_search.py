@@ -18,6 +18,7 @@ from dojo.kit.progress import Track, silently
 from dojo.kit.words import CJK
 
 DEPTH = 50
+MOST_NAMED = 5
 _CJK = re.compile(f"[{CJK}]")
 # Letters and then digits, as in INC-4471 or E1102.
 _IDENTIFIER = re.compile(r"(?<![a-z0-9])[a-z]+[-_]?[0-9]{3,}(?![a-z0-9])")
@@ -76,15 +77,22 @@ class _Hybrid:
     def search(self, query: str, k: int = 3) -> list[Hit]:
         depth = max(k, DEPTH)
         keyword, semantic = self.keywords.search(query, depth), best_windows(self.semantic, query, depth)
-        coverage = self._coverage(query, keyword[0]) if keyword else 0
+        named = self._named(query, keyword)
+        # In "Tell me about INC-7144", the other words hardly matter.
+        coverage = 1 if named else self._coverage(query, keyword[0]) if keyword else 0
         has_cjk = bool(_CJK.search(query))
-        return fuse(keyword, semantic, coverage, lambda i: bool(_CJK.search(self.texts[i])) != has_cjk)[: max(k, 0)]
+        fused = fuse(keyword, semantic, coverage, lambda i: bool(_CJK.search(self.texts[i])) != has_cjk)
+        hits = (Hit(hit.id, hit.score + (hit.id in named)) for hit in fused)
+        return sorted(hits, key=lambda hit: -hit.score)[: max(k, 0)]
+
+    def _named(self, query: str, hits: list[Hit]) -> set[str]:
+        """The hits that hold an identifier from the query, unless so many do that it singles nothing out."""
+        wanted = _identifiers(query)
+        named = {hit.id for hit in hits if wanted and wanted & _identifiers(self.texts[hit.id])}
+        return named if len(named) <= MOST_NAMED else set()
 
     def _coverage(self, query: str, best: Hit) -> float:
         """The best score, as a share of what a chunk of average length would get for holding each term once."""
-        if _identifiers(query) & _identifiers(self.texts[best.id]):
-            # The other words of "Tell me about INC-7144" do not matter.
-            return 1
         counts = (self.holders[term] for term in self.tokenize(query))
         return best.score / sum(math.log(1 + (len(self.texts) - n + 0.5) / (n + 0.5)) for n in counts)
 

@@ -11,6 +11,8 @@ from dojo.kit.documents import Hit
 # BM25's share of the vote rises from the least to the most as coverage rises from weak to strong.
 LEAST_SHARE, MOST_SHARE = 0.15, 0.85
 WEAK, STRONG, COMPLETE = 0.2, 0.5, 0.9
+# Below 1, so that of two passages that say the same, the one in the query's own language comes first.
+STAND_IN = 0.6
 
 
 def fuse(
@@ -22,7 +24,7 @@ def fuse(
     its semantic score stands in, unless BM25 has found nearly all of the query elsewhere.
     """
     share = LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * _ramp(coverage, WEAK, STRONG)
-    stand_in = share * (1 - _ramp(coverage, STRONG, COMPLETE))
+    stand_in = STAND_IN * share * (1 - _ramp(coverage, STRONG, COMPLETE))
     scores = {hit.id: share * _ramp(hit.score, 0, keyword[0].score) for hit in keyword}
     for hit in semantic:
         # Cosines have no natural zero, and their spread differs by model, so the last candidate serves as one.

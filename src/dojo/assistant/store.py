@@ -16,6 +16,7 @@ from typing import IO, Any
 from dojo import __version__
 from dojo.course.tree import PREFIX, Tree
 from dojo.kit.embedders.cache import cache_folder
+from dojo.kit.file_documents import FileDocument
 
 # Raise this whenever reading, cutting or indexing would give another result.
 FORMAT = 1
@@ -62,6 +63,9 @@ class _Pickler(pickle.Pickler):
         # From Python 3.14 a counter cannot pickle itself, and only its repr tells where it stands.
         if isinstance(value, itertools.count):
             return itertools.count, tuple(map(int, repr(value).removeprefix("count(")[:-1].split(",")))
+        # A frozen dataclass is rebuilt several times faster by calling it than by pickle's own way.
+        if isinstance(value, FileDocument):
+            return FileDocument, tuple(getattr(value, name) for name in FileDocument.__match_args__)
         return NotImplemented
 
 

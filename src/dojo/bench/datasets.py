@@ -14,6 +14,7 @@ from dojo.kit import sample
 from dojo.kit.documents import Chunk
 
 MAX_BYTES = 1_000_000_000
+SAMPLE = "sample corpus"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Dataset:
 
 def sample_dataset(chunks: Sequence[Chunk]) -> Dataset:
     queries = [(q.text, {chunk.id: 1.0 for chunk in chunks if q.answered_by(chunk)}) for q in sample.queries()]
-    return Dataset("sample corpus", chunks, queries)
+    return Dataset(SAMPLE, chunks, queries)
 
 
 def read_beir(folder: Path) -> Dataset:

@@ -1,5 +1,6 @@
 """Printing a benchmark, alone or against an earlier one."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,15 @@ Systems = dict[str, dict[str, float] | None]
 _FORMATS = {"ndcg@10": ".3f", "recall@3": ".3f", "index_s": ".3f", "queries_per_s": ",.0f"}
 
 
-def read_earlier(path: Path) -> Systems:
+def read_earlier(path: Path, dataset: str) -> Systems:
     try:
-        return TypeAdapter(Systems).validate_python(read_json(path)["systems"])
+        earlier = read_json(path)
+        systems = TypeAdapter(Systems).validate_python(earlier["systems"])
     except (KeyError, TypeError, ValidationError):
         raise DojoError(f"{path} is not the output of `dojo bench retrieval --json`.") from None
+    if earlier.get("dataset", dataset) != dataset:
+        print(f"Note: {path} measured {earlier['dataset']}, and this run is on {dataset}.", file=sys.stderr)
+    return systems
 
 
 def print_table(result: dict[str, Any], earlier: Systems) -> None:

@@ -21,13 +21,13 @@ def retrieval(
     import json
 
     from dojo.assistant.terminal import Progress
-    from dojo.bench.datasets import read_beir
+    from dojo.bench.datasets import SAMPLE, read_beir
     from dojo.bench.retrieval import SYSTEMS, bench_retrieval
     from dojo.bench.table import print_table, read_earlier
     from dojo.cli.implementation import runnable_implementation
 
-    earlier = read_earlier(compare) if compare else {}
     data = read_beir(dataset) if dataset else None
+    earlier = read_earlier(compare, data.name if data else SAMPLE) if compare else {}
     result = bench_retrieval(runnable_implementation(impl), data, embedder, only or SYSTEMS, Progress())
     if as_json:
         print(json.dumps(result | ({"earlier": earlier} if compare else {}), indent=2))
