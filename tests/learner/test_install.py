@@ -10,8 +10,6 @@ import venv
 import zipfile
 from pathlib import Path
 
-import pytest
-
 
 def test_the_wheel_alone_gives_a_working_workspace(course, tmp_path):
     builder = ["uv", "build", "--quiet"] if shutil.which("uv") else [sys.executable, "-m", "build"]
@@ -22,8 +20,6 @@ def test_the_wheel_alone_gives_a_working_workspace(course, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(paths["purelib"])
         entry_points = next(archive.read(name) for name in archive.namelist() if name.endswith("entry_points.txt"))
-    if Path(paths["purelib"], "pytest.ini").exists():
-        pytest.xfail("The wheel has pytest.ini at its top. pyproject.toml must force-include it in dojo/bundled/.")
     assert b"dojo = dojo.cli.main:main" in entry_points
     # Python does not follow the .pth files of a folder added this way, so the editable checkout stays out.
     Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
