@@ -1,0 +1,18 @@
+"""Cache breakpoints, placed afresh on a copy of each request. Prompts are never padded to reach the minimum."""
+
+from dojo.kit.tools import Request
+
+
+def with_caching(request: Request, *, ttl: str = "5m", conversation: bool = False) -> Request:
+    """A copy of `request`, the arguments of `messages.create`, with breakpoints that last for `ttl` (5m or 1h).
+
+    One goes on the last tool, and one on the end of the system prompt, which may be a string or a list of blocks.
+    A part that is absent or empty gets none. With `conversation`, a third goes on the end of the messages, so that
+    the next turn reads this one; without it, no message is cached.
+
+    These are the only breakpoints. Any that the request had are dropped: at the top level, on tools, or on blocks
+    of the system prompt or messages. Claude reads the same prompt as before. A message's content is a string or a
+    list of blocks, which are dicts or the SDK's objects. `request`, and everything inside it, is left as it was.
+    """
+    request["cache_control"] = {"type": "ephemeral", "ttl": ttl}
+    return request

@@ -1,0 +1,49 @@
+"""The parts of a cited answer, and the sentences that a search result is cited by."""
+
+import re
+from dataclasses import dataclass
+
+NO_SOURCES = "No source was cited. Do not rely on this answer without checking it."
+
+_SENTENCE = re.compile(r"""\s*\S.*?(?:[.!?]["')]?(?=\s)|[。！？][」』）]?|$)\s*""", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class TextSource:
+    """A place in a text file: `document.text[start:end] == quote`. `chunk` is the chunk's number, from 1."""
+
+    source: str
+    chunk: int
+    start: int
+    end: int
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class PageSource:
+    """Pages of a PDF as a person counts them: from 1, and `last_page` is included."""
+
+    source: str
+    first_page: int
+    last_page: int
+    quote: str
+
+
+Source = TextSource | PageSource
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of an answer, with the sources that back it."""
+
+    text: str
+    sources: tuple[Source, ...] = ()
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join to give `text` exactly, none of them blank. A blank text has none.
+
+    >>> sentences("It rained. 雨でした。Yes")
+    ['It rained. ', '雨でした。', 'Yes']
+    """
+    return _SENTENCE.findall(text) if text.strip() else []
