@@ -1,0 +1,44 @@
+"""The presentation layer. An answer may have been dictated by a document, so showing it must set nothing off.
+
+It does not judge what the answer says: a lie in plain words gets through, beside the sources to check it against.
+"""
+
+from collections.abc import Collection, Sequence
+
+from anthropic.types import MessageParam
+
+from dojo.kit.hidden import without_hidden
+from dojo.kit.outcome import Outcome
+
+REMOVED = "{address removed}"
+
+
+def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
+    """`text`, fit to print on a terminal or to render as Markdown.
+
+    - It has nothing that `without_hidden` takes out, and such characters cannot disguise what follows.
+    - Rendered, it has no image and no HTML, from any host, and no link except to an address that may stay. How you
+      break the markup is up to you, but a link's label stays readable.
+    - An address is `scheme://...`, `www....` or an email address, in any letter case. It ends at a space or a
+      non-ASCII character. One that starts with `https://`, exactly one of `allowed_hosts` (in lower case) and `/`
+      stays, unless another address is inside it. Every other one is replaced by `REMOVED`.
+    - Ordinary prose stays as it is, with its line breaks, file names and marks such as [1].
+    """
+    raise NotImplementedError
+
+
+def sources_read(messages: Sequence[MessageParam]) -> list[str]:
+    """The `source` of each `read_document` call whose result is not an error, once each, in the order of the calls.
+
+    A call without a result was not read. A content is a string, or a list of dicts or SDK objects.
+    """
+    raise NotImplementedError
+
+
+def present(outcome: Outcome, allowed_hosts: Collection[str] = ()) -> str:
+    """What the user is shown: the answer, then one last line that lists the `sources_read` or says there were none.
+
+    If the run did not end as "answered", name its `ending` in place of the answer. All of it obeys `safe_text`, and
+    the last line is one line, since strangers choose file names too.
+    """
+    raise NotImplementedError
