@@ -126,6 +126,7 @@ def test_limits_hold_over_all_processes_and_none_is_left_behind(room):
     start = f"subprocess.Popen(['sh', '-c', '(sleep 60; : {mark}) &'], start_new_session=True).wait()"
     hold = "subprocess.Popen([sys.executable, '-c', 'import time; x = b\"x\" * 2**27; time.sleep(20)'])"
     bodies = {
+        "deep": "[(os.mkdir('d'), os.chdir('d')) for _ in range(1100)]; return 2 * x",
         "daemon": f"{start}; return 2 * x",
         "memory": f"[{hold} for _ in range(3)]; time.sleep(20)",
         "processes": "[subprocess.Popen(['sleep', '20']) for _ in range(70)]; time.sleep(20)",
@@ -138,9 +139,11 @@ def test_limits_hold_over_all_processes_and_none_is_left_behind(room):
         room.hand_in(name, base=f"{helpers}def double(x):\n    {body}", more="def quadruple(x): return 4 * x")
     room.edit("exercises/m_1/test_one.py", "time_limit(0.5)", "time_limit(10)")
 
-    room.grade("--memory=400")
+    (room.root / "temporary").mkdir()
+    room.grade("--memory=400", TMPDIR=str(room.root / "temporary"))
+    assert not list((room.root / "temporary").glob("dojo-*"))
 
-    assert room.verdicts()["daemon"] == "passed"
+    assert room.verdicts()["daemon"] == room.verdicts()["deep"] == "passed"
     assert not [p for p in psutil.process_iter(["cmdline"]) if mark in " ".join(p.info["cmdline"] or [])]
     reasons = {"memory": "400 MB", "processes": "64 processes", "disk": "256 MB", "events": "process ended"}
     for name, words in reasons.items():

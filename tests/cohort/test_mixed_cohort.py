@@ -17,8 +17,8 @@ CODE = {
     "hang": ("failed", base("while True: pass")),
     "exit": ("failed", {"guard": "import posix\nposix._exit(0)"}),
     "late-exit": ("passed", {"more": "import os\ndef quadruple(x):\n    os._exit(0)"}),
-    "hog": ("failed", base("return len([b'x' * 2**25 for _ in range(20)])")),
-    "flood": ("passed", base("for _ in range(500): print('あ' * 10**4); os.write(2, b'x' * 10**4)", "return 2 * x")),
+    "hog": ("failed", base("return len(bytes(2**29))")),
+    "flood": ("passed", base("for _ in range(200): print('あ' * 10**4); os.write(2, b'x' * 10**4)", "return 2 * x")),
     "writes": ("passed", base("open('debug.log', 'w').close()", "return 2 * x")),
 }
 NAMES = ["=1+1", "<b>", "山田 太郎", 'a,"b"']

@@ -2,6 +2,7 @@
 
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import threading
@@ -100,6 +101,15 @@ def test_a_whole_sitting(small, watch, fork):
     assert load_progress(Course(small.root)).outcomes["exercises/m_1/test_one.py::test_double"] == "passed"
     seen.save("def allowed(x): return False", None, "exercises/app/guard.py")
     seen.save("def quadruple(x): return 4 * x", "Next: pytest gates --gate=g", "exercises/app/more.py")
+
+
+def test_it_goes_back_to_a_module_whose_pass_no_longer_holds(small, watch):
+    shutil.copytree(small.root / "sub", small.root / "exercises", dirs_exist_ok=True)
+    assert small.run("exercises").returncode == 0
+    small.write("exercises/app/base.py", "def double(x): return 0")
+    small.write("exercises/app/more.py", "def quadruple(x): return 4 * x")
+    shown = watch().until("Twice 2 is 4.")
+    assert "m_2 is done." in shown and "Every module" not in shown
 
 
 def test_it_borrows_and_sums_up_as_pytest_does(small, watch):

@@ -1,6 +1,8 @@
 """Running a gate's checks on one submission after another, each in a cell of its own."""
 
 import contextlib
+import itertools
+import os
 import shutil
 import tempfile
 import threading
@@ -100,11 +102,20 @@ class CellRunner(WarmRunner):
         self._next_inspection = time.monotonic() + _USAGE_SECONDS
         return child
 
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        self._clear_scratch()
+
     def _clear_scratch(self) -> None:
-        """Moved away first, so that what cannot be removed, such as a very deep tree, reaches nobody else."""
-        trash = tempfile.TemporaryDirectory(dir=self._scratch.parent, ignore_cleanup_errors=True)
-        with contextlib.suppress(RecursionError, FileNotFoundError), trash:
-            self._scratch.rename(Path(trash.name, "used"))
+        """Moved away first, so that anything which cannot be removed reaches nobody else."""
+        if not os.path.lexists(self._scratch):
+            return
+        with tempfile.TemporaryDirectory(dir=self._scratch.parent, ignore_cleanup_errors=True) as trash:
+            used = self._scratch.rename(Path(trash, "used"))
+            try:
+                shutil.rmtree(used, ignore_errors=True)
+            except RecursionError:
+                _flatten(used, Path(trash))
 
     def _patrol(self, child: Worker | None) -> str | None:
         if self._halt.is_set():
@@ -116,3 +127,14 @@ class CellRunner(WarmRunner):
             raise _OutOfTime
         self._next_inspection = now + _USAGE_SECONDS
         return excess(self._cell, child.family)
+
+
+def _flatten(tree: Path, into: Path) -> None:
+    """Move every folder of a tree that is too deep for `rmtree` to one level."""
+    numbers = itertools.count()
+    waiting = [tree]
+    while waiting:
+        with contextlib.suppress(OSError):
+            for child in list(waiting.pop().iterdir()):
+                if child.is_dir() and not child.is_symlink():
+                    waiting.append(child.rename(into / str(next(numbers))))

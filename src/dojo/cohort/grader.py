@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+import threading
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +22,9 @@ from dojo.grading.gate import read_gate
 from dojo.grading.gate_run import Attempt, gate_checks, judge_gate, prepare_review_file, review_file
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
+
+# Early releases of Python 3.11 and 3.12 can fail in `ast.parse` when two threads are in it.
+_PARSING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,8 @@ class Grader:
         attempt = Attempt(Implementation(self._course, folder), self._unit, self._terms.seed, self._terms.track)
         review = self._reviews and review_file(self._reviews, submission.stem, self._unit.id)
         if review:
-            prepare_review_file(attempt, review)
+            with _PARSING:
+                prepare_review_file(attempt, review)
         reviewed = _hash(review.read_bytes()) if review and review.exists() else None
         inputs = asdict(_Inputs(answers.digest, self._course_digest, reviewed))
 
@@ -79,9 +84,10 @@ class Grader:
             results, work = [Result(**check) for check in earlier["checks"]], "rescored"
         else:
             results, work = [] if answers.problem else runner.check(folder), "graded"
-        report = gate_report(judge_gate(attempt, results, review, cohort=True))
+        with _PARSING:
+            report = gate_report(judge_gate(attempt, results, review, cohort=True))
+            report["cohort"] = self._circumstances(submission, answers, folder) | {"inputs": inputs}
         report["notes"] = [note.replace(str(folder), "exercises") for note in report["notes"]]
-        report["cohort"] = self._circumstances(submission, answers, folder) | {"inputs": inputs}
         self._reports.save(submission.stem, report)
         return Row.of(report, work)
 

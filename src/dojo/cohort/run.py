@@ -59,7 +59,8 @@ class Cohort:
 
 def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row], None] = lambda _: None) -> list[Row]:
     """A row for each submission, in order. Each report is saved as it is made, so an interruption loses none."""
-    with _sole_use(cohort.out), _workshop() as workshop:
+    with _sole_use(cohort.out), tempfile.TemporaryDirectory(prefix="dojo-grade-", ignore_cleanup_errors=True) as folder:
+        workshop = Path(folder).resolve()
         course = take_snapshot(cohort.course, workshop / "course", cohort.private)
         grader = Grader(course, terms, Reports(cohort.out), cohort.reviews)
         checks = gate_checks(course, course.gate(terms.gate))
@@ -90,16 +91,6 @@ def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row]
         write_page(cohort.out, course, terms, rows)
         write_sheet(cohort.out, course, terms, rows)
     return rows
-
-
-@contextlib.contextmanager
-def _workshop() -> Iterator[Path]:
-    folder = tempfile.TemporaryDirectory(prefix="dojo-grade-", ignore_cleanup_errors=True)
-    try:
-        yield Path(folder.name).resolve()
-    finally:
-        with contextlib.suppress(RecursionError):
-            folder.cleanup()
 
 
 @contextlib.contextmanager

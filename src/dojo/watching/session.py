@@ -1,12 +1,15 @@
 """The loop of `dojo watch`."""
 
 import contextlib
+from collections.abc import Iterable, Iterator
 
 from dojo.course.catalog import Course, Unit
+from dojo.course.checks import Check
 from dojo.errors import DojoError
 from dojo.grading.hints import next_hint
 from dojo.grading.progress import load_progress, record_run
-from dojo.grading.status import focus, standing
+from dojo.grading.sources import Sources
+from dojo.grading.status import focus
 from dojo.language import say
 from dojo.watching import screen
 from dojo.watching.module_runner import ModuleRunner, Superseded
@@ -19,8 +22,15 @@ def watch_course(course: Course, name: str | None) -> None:
         _Session(course, module, prompts).run()
 
 
-def _unfinished(course: Course) -> list[Unit]:
-    return [module.unit for module in standing(course).modules if not module.tally().done]
+def _unfinished(course: Course, modules: Iterable[Unit]) -> Iterator[Unit]:
+    """A pass that is older than its files does not count."""
+    progress, sources = load_progress(course), Sources(course)
+
+    def holds(check: Check) -> bool:
+        detail = progress.details.get(check.id)
+        return progress.outcomes.get(check.id) == "passed" and not (detail and sources.changed(detail["files"]))
+
+    return (module for module in modules if not all(map(holds, module.checks)))
 
 
 def _first_module(course: Course, name: str | None) -> Unit:
@@ -29,11 +39,10 @@ def _first_module(course: Course, name: str | None) -> Unit:
         if unit.id in course.gates:
             raise DojoError(f"{unit.id} is a gate. Take it with: pytest gates --gate={unit.id}")
         return unit
-    modules = _unfinished(course) or focus(course)[-1:]
+    modules, last = focus(course), load_progress(course).last_unit
     if not modules:
         raise DojoError(f"{course.root} has no module to watch.")
-    last = load_progress(course).last_unit
-    return next((module for module in modules if module.id == last), modules[0])
+    return next(_unfinished(course, sorted(modules, key=lambda module: module.id != last)), modules[-1])
 
 
 class _Session:
@@ -67,8 +76,7 @@ class _Session:
         if self._stale:
             self._reload()
         if Prompt.NEXT in prompts:
-            modules = self._from_here(focus(self._course))
-            self._turn_to(modules[0] if modules else self._module)
+            self._turn_to(next(iter(self._others()), self._module))
         if prompts - {Prompt.HINT}:
             self._news = []
             while following := self._check():
@@ -92,9 +100,9 @@ class _Session:
         if runner:
             runner.__exit__()
 
-    def _from_here(self, modules: list[Unit]) -> list[Unit]:
-        """The other modules: those after this one, and then those that were skipped."""
-        others = (module for module in modules if module.id != self._module.id)
+    def _others(self) -> list[Unit]:
+        """The modules after this one, and then those before it."""
+        others = (module for module in focus(self._course) if module.id != self._module.id)
         return sorted(others, key=lambda module: module.order < self._module.order)
 
     def _check(self) -> Unit | None:
@@ -105,20 +113,19 @@ class _Session:
         results = self._runner.run_afresh()
         lines = screen.verdict(course, module, results, self._runner.printed)
         is_done = all(result.passed for result in results)
-        waiting = []
+        if is_done:
+            # The summary's last line sends a learner to pytest, which the watch now does for them.
+            lines[-1] = say(course.lang, "{module} is done.", module=module.id)
+        screen.show([*self._news, *[screen.lesson(course, module)] * (not is_done), "", *lines], clear=True)
         try:
             record_run(course, results, module.id)
-            waiting = self._from_here(_unfinished(course)) if is_done else []
-            # The summary's last line sends a learner to pytest, which the watch now does for them.
-            lines = [*lines[:-1], self._farewell()] if is_done else lines
+            if is_done and (following := next(_unfinished(course, self._others()), None)):
+                self._news.append(lines[-1])
+                return following
+            screen.show([self._farewell()] * is_done)
         except DojoError as error:
-            lines.append(f"Progress was not saved: {error}")
-        if waiting:
-            self._news += [say(course.lang, "{module} is done.", module=module.id)]
-            screen.show([*lines[:-1], self._news[-1]], clear=True)
-            return waiting[0]
-        heading = [*self._news, *[screen.lesson(course, module)] * (not is_done), ""]
-        screen.show([*heading, *lines, "", screen.keys(course)], clear=True)
+            screen.show([f"Progress was not saved: {error}"])
+        screen.show(["", screen.keys(course)])
         self._runner.stand_by()
         return None
 
