@@ -91,6 +91,11 @@ def test_a_bad_file_is_named_with_its_cause(dojo, notes, name, text, message):
     assert run.status == 2 and message in run.err
 
 
+def test_a_header_says_which_column_is_which(dojo, notes):
+    root = notes(BEIR | {"qrels.tsv": "Score\tcorpus_id\tquery-id\tnote\n1\ta\t1\tsure\n1\tb\t2\t\n"})
+    assert dojo("bench", "retrieval", root, "--json").json["systems"]["bm25"]["ndcg@10"] == 0.5
+
+
 def test_bad_options(dojo, notes):
     assert "only the sample corpus" in dojo("bench", "retrieval", notes(BEIR), "--embedder", "builtin").err
     assert "no system 'bm26'" in dojo("bench", "retrieval", "--only", "bm26").err

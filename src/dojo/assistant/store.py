@@ -42,7 +42,8 @@ class Store:
         """Write the whole value or nothing. If that fails, `failure` says why, and the run goes on."""
         draft = self.folder / f".{name}.{os.getpid()}.tmp"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            for folder in (cache_folder(), self.folder):
+                folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with draft.open("wb") as file:
                 file.write(_header(key))
                 _Pickler(file, protocol=5).dump(value)

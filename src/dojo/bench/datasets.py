@@ -14,6 +14,7 @@ from dojo.kit import sample
 from dojo.kit.documents import Chunk
 
 MAX_BYTES = 1_000_000_000
+COLUMNS = ("query-id", "corpus-id", "score")
 SAMPLE = "sample corpus"
 
 
@@ -81,16 +82,23 @@ def _records(path: Path) -> dict[str, dict[str, Any]]:
 
 
 def _labels(path: Path) -> Iterator[tuple[str, str, str, float]]:
+    """A header that has BEIR's names says which column is which. Otherwise they are in BEIR's order."""
+    header = list(COLUMNS)
     for position, (where, line) in enumerate(_lines(path)):
-        cells = [_key(cell) for cell in line.strip().split("\t")]
-        if len(cells) != 3:
-            raise DojoError(f"{where} needs three columns separated by tabs: query-id, corpus-id, score.")
+        cells = [_key(cell) for cell in line.rstrip().split("\t")]
+        names = [cell.lower().replace("_", "-") for cell in cells]
+        if position == 0 and set(COLUMNS) <= set(names):
+            header = names
+            continue
+        row = dict(zip(header, cells, strict=False))
+        if len(cells) > len(header) or not all(row.get(name) for name in COLUMNS):
+            raise DojoError(f"{where} needs three columns separated by tabs: {', '.join(COLUMNS)}.")
         try:
-            grade = float(cells[2])
+            grade = float(row["score"])
         except ValueError:
             if position == 0:
                 continue
             grade = math.nan
         if not math.isfinite(grade):
-            raise DojoError(f"{where}: the score {cells[2]!r} is not a number.")
-        yield where, cells[0], cells[1], grade
+            raise DojoError(f"{where}: the score {row['score']!r} is not a number.")
+        yield where, row["query-id"], row["corpus-id"], grade

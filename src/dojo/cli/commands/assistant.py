@@ -41,6 +41,8 @@ def search(
     from dojo.cli.implementation import runnable_implementation
     from dojo.errors import DojoError
 
+    # Under a locale that is not UTF-8, Japanese in an argument arrives as escaped bytes.
+    query = query.encode(errors="surrogateescape").decode(errors="replace")
     if not query.strip():
         raise DojoError("The query is empty.")
     implementation = runnable_implementation(impl)
