@@ -1,0 +1,18 @@
+"""Keeping a path that the model wrote inside one folder. It does not guard against other programs changing it."""
+
+from pathlib import Path
+
+from dojo.kit.tools import ToolError
+
+
+def confine(root: Path, path: str) -> Path:
+    """Where `path` really leads, as an absolute path without `..` or links. It need not exist. Touch nothing.
+
+    A relative `path` starts at `root`, and an absolute one is taken as it is. `root` is an existing folder, which
+    may itself be relative or reached through a link.
+
+    Raise `ToolError` unless the place is `root` or lies below it. That goes for a link whose target does not exist
+    yet, too. Also raise it for a path with a NUL character. Whatever ends up inside is allowed: "a/../b", "v1..2.txt",
+    and a link to another place in `root`.
+    """
+    raise NotImplementedError

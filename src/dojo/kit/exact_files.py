@@ -1,0 +1,57 @@
+"""Text files for a tool to edit. Nothing is translated: line ends and a byte order mark come and go as they are.
+
+These functions go wherever they are sent, so check the path first. Every failure is a `ToolError`.
+"""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Final
+from uuid import uuid4
+
+from dojo.kit.tools import ToolError
+
+BOM: Final = "\ufeff"
+MAX_FILE_BYTES: Final = 500_000
+
+
+def read_exact(path: Path) -> str:
+    """The text of a UTF-8 file of at most `MAX_FILE_BYTES`."""
+    try:
+        if not path.is_file():
+            raise ToolError(f"There is no file called {path.name}. View its folder to see what is there.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ToolError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise ToolError(f"{path.name} is not UTF-8 text, so it cannot be opened.") from None
+    except OSError as error:
+        raise ToolError(f"{path.name} cannot be read: {error.strerror}.") from None
+
+
+def write_exact(path: Path, text: str) -> None:
+    """Write all of the text or none of it. Missing folders are made, and a file keeps its permissions."""
+    try:
+        content = text.encode()
+    except UnicodeEncodeError:
+        raise ToolError("The text holds half of a surrogate pair, which UTF-8 cannot store.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise ToolError(f"{path.name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    try:
+        _replace(path, content)
+    except OSError as error:
+        raise ToolError(f"{path.name} cannot be written: {error.strerror}.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise ToolError(f"{path.name} is not a file that may be written.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        draft.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
