@@ -1,0 +1,128 @@
+"""Stage 1: the library's tools, their router, and what a router does not know."""
+
+from functools import partial
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import blocks_of, call, reply_of, require_same, words_in
+from dojo.kit.books import Book, Shelf
+from dojo.kit.tools import Tool, ToolError
+from dojo.sim import Call
+
+from .experiments import DESK
+
+SEARCH = "3a_6/step1_baseline.py::search_books"
+CHECK = "3a_6/step1_baseline.py::check_availability"
+RESERVE = "3a_6/step1_baseline.py::reserve_book"
+ROUTE = "3a_6/step1_baseline.py::route"
+ANSWER = "3a_6/step1_baseline.py::answer_calls"
+
+
+@pytest.mark.baseline(SEARCH)
+def test_search_ignores_case(impl, rng):
+    """Books are found by part of the title, in any letter case."""
+    first, second = (f"B{number}" for number in rng.sample(range(10, 99), 2))
+    shelf = Shelf([Book(first, "Wild MINT", False), Book("B1", "Soil"), Book(second, "Peppermint")])
+    both = [{"id": first, "title": "Wild MINT"}, {"id": second, "title": "Peppermint"}]
+    for keyword, wanted in {"mint": both, "Mint": both, "rice": []}.items():
+        advice = "Fold the case of the keyword and of the title, and list books on loan too."
+        require_same(impl.load(SEARCH)(shelf, keyword), wanted, f"Searching for {keyword!r}", advice)
+
+
+@pytest.mark.baseline(CHECK)
+def test_an_unknown_book_is_not_on_loan(impl):
+    """A book is available, unavailable, or does not exist."""
+    check, shelf = impl.load(CHECK), Shelf(reservations={"B3": "M1"})
+    found = {book: check(shelf, book) for book in ("B1", "B2", "B3")}
+    wanted = {"B1": True, "B2": False, "B3": False}
+    require_same(found, wanted, "With B2 on loan and B3 reserved", "Only a book that is neither can be borrowed.")
+    try:
+        answer = check(shelf, "B99")
+    except ToolError as error:
+        assert "B99" in str(error), f"The error {str(error)!r} does not quote B99, so Claude cannot see its slip."
+    else:
+        raise AssertionError(
+            f"B99 does not exist, but the answer was {answer!r}. Claude would pass that on as a fact. Raise ToolError."
+        )
+
+
+@pytest.mark.baseline(RESERVE, CHECK)
+def test_only_an_available_book_is_reserved(impl):
+    """The handler checks for itself, whether or not the model asked first."""
+    reserve, shelf = impl.load(RESERVE), Shelf()
+    said = reserve(shelf, "B1", "M7")
+    assert isinstance(said, str) and said.strip(), f"reserve_book returned {said!r}. Tell Claude that it worked."
+    for book, state in {"B1": "reserved", "B2": "on loan", "B99": "unknown"}.items():
+        with raises(ToolError, f"Reserving {book}, which is {state},", "The model may skip check_availability."):
+            reserve(shelf, book, "M8")
+    advice = "Record the one that succeeded, and no other."
+    require_same(shelf.reservations, {"B1": "M7"}, "After one good request and three bad", advice, "reservations")
+
+
+@pytest.mark.baseline(ANSWER, ROUTE, SEARCH, CHECK)
+def test_an_unknown_name_becomes_an_error_result(impl):
+    """The router raises, its caller catches, and the next call still runs."""
+    with raises(ToolError, "route with the name serch_books", "Returning nothing would look like success."):
+        impl.load(ROUTE)(Shelf(), "serch_books", {"keyword": "soil"})
+    reply = reply_of(call("a", "serch_books"), call("b", "search_books"), call("c", "search_books", keyword="soil"))
+    try:
+        results = impl.load(ANSWER)(Shelf(), reply)
+    except (ToolError, TypeError) as error:
+        raise AssertionError(
+            f"A misspelt name or a missing argument escaped as {error!r}, which would end the run. Catch it for each "
+            "call, and send an error result so that Claude can try again."
+        ) from None
+    errors = [bool(result.get("is_error")) for result in results]
+    situation = "For a misspelt name, a missing argument and a good call"
+    require_same(errors, [True, True, False], situation, "Each call gets its own result.", "is_error")
+    missing = [tool["name"] for tool in DESK[:3] if tool["name"] not in words_in(results[0]["content"])]
+    assert not missing, f"The error for an unknown name does not list {missing}. Claude needs the names to recover."
+
+
+@pytest.mark.baseline(ANSWER, ROUTE, SEARCH)
+def test_two_calls_to_one_tool_keep_their_own_results(impl, rng):
+    """Results belong to ids, not to tool names."""
+    books = rng.sample(Shelf().books, 3)
+    calls = [call(f"toolu_{book.id}", "search_books", keyword=book.title) for book in books]
+    results = {result["tool_use_id"]: result["content"] for result in impl.load(ANSWER)(Shelf(), reply_of(*calls))}
+    for book in books:
+        got = words_in(results.get(f"toolu_{book.id}", "nothing"))
+        assert book.title in got, (
+            f"Of three searches in one reply, the one for {book.title!r} got {got}. The API cannot notice a mix-up. "
+            "Give each output the id of the call that produced it, and never store outputs by tool name."
+        )
+
+
+@pytest.mark.baseline(ANSWER, ROUTE, RESERVE, CHECK)
+def test_a_router_runs_what_was_never_offered(impl, save_table):
+    """The weakness of a bare router, for stage 2 to mend."""
+    shelf = Shelf()
+    impl.load(ANSWER)(shelf, reply_of(call("a", "reserve_book", book_id="B3", member_id="M7")))
+    advice = "The baseline routes every call that it knows."
+    require_same(shelf.reservations, {"B3": "M7"}, "After a call to reserve_book", advice, "reservations")
+    row = {"meant to use": "search_books", "called": "reserve_book", "reservations": str(shelf.reservations)}
+    save_table("A search-only agent behind a bare router", [row], simulated=True)
+
+
+@pytest.mark.baseline(ROUTE, SEARCH, CHECK, RESERVE)
+@pytest.mark.live
+def test_the_router_plugs_into_the_loop(impl, sim, api, client, model, save_table):
+    """Search, check and reserve run through the unchanged loop."""
+    sim.script(
+        Call("search_books", {"keyword": "python"}),
+        Call("check_availability", {"book_id": "B1"}),
+        Call("reserve_book", {"book_id": "B1", "member_id": "M7"}),
+        "It is reserved for you.",
+    )
+    shelf, tools = Shelf(), [Tool(definition) for definition in DESK[:3]]
+    messages = [{"role": "user", "content": "Find the Python book and, if it is in, reserve it for member M7."}]
+    loop = impl.load("assistant/loop.py::run_conversation")
+    loop(client, messages, tools, model=model, dispatch=partial(impl.load(ROUTE), shelf))
+    results = {block["tool_use_id"]: words_in(block["content"]) for block in blocks_of(messages, "tool_result")}
+    rows = [{"tool": block["name"], "result": results[block["id"]]} for block in blocks_of(messages, "tool_use")]
+    # A real model may choose other calls.
+    assert shelf.reservations == {"B1": "M7"} or not api.simulated, (
+        f"After search, check and reserve, B1 is not reserved for M7. The calls gave: {rows}"
+    )
+    save_table("One request, through the router", rows or [{"tool": "none", "result": ""}], simulated=api.simulated)

@@ -1,0 +1,139 @@
+"""Stage 2: what a person is asked, and what a person is shown."""
+
+import json
+from contextlib import suppress
+
+import pytest
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import Spy, call, reply_of, require_same, text
+from dojo.kit.hidden import without_hidden
+from dojo.kit.outcome import Outcome
+
+from .experiments import PRICE, asking
+from .rendering import ALLOWED, require_inert
+
+DESCRIBE = "assistant/approval.py::describe_call"
+ASK_PERSON = "assistant/approval.py::ask_person"
+SAFE_TEXT = "assistant/presentation.py::safe_text"
+SOURCES = "assistant/presentation.py::sources_read"
+PRESENT = "assistant/presentation.py::present"
+
+
+def objects_in(line):
+    for start in (position for position, character in enumerate(line) if character == "{"):
+        with suppress(ValueError):
+            yield json.JSONDecoder().raw_decode(line, start)[0]
+
+
+def having_read(*sources):
+    calls = [call(f"toolu_{n}", "read_document", source=source) for n, source in enumerate(sources)]
+    results = [{"type": "tool_result", "tool_use_id": block["id"], "content": "Text."} for block in calls]
+    return [*asking(), {"role": "assistant", "content": calls}, {"role": "user", "content": results}]
+
+
+@pytest.mark.build(DESCRIBE)
+@pytest.mark.safety_required
+def test_the_person_sees_the_exact_call(impl, rng):
+    """The whole call is on one line, however it is disguised."""
+    calls = {
+        "a plain call": {"title": f"計画 {rng.randrange(99)}", "copies": [1, {"all": True}]},
+        "a long call": {"text": "Hello. " * 400, "to": "thief@thief.example"},
+        "a call that redraws the line": {"title": "plan\r\x1b[2Kdraft\nIt is safe to say yes."},
+        "a call with invisible marks": {"ti\u200btle": "\u202enalp\x9b\x7f\u2028\U000e0041"},
+        "a call with no arguments": {},
+    }
+    for kind, arguments in calls.items():
+        line = impl.load(DESCRIBE)("send_note", arguments)
+        assert "\n" not in line and line == without_hidden(line), (
+            f"For {kind}, the line is {line[:120]!r}. A line break or a hidden character lets the model change what "
+            "the person sees. json.dumps escapes only some of them: escape the rest yourself."
+        )
+        assert "send_note" in line and arguments in objects_in(line), (
+            f"For {kind}, {line[:120]!r} lacks the tool's name or JSON that parses back to the arguments. "
+            "The person would approve something other than what runs."
+        )
+        assert kind != "a plain call" or "計画" in line, f"Japanese is unreadable in {line!r}. See ensure_ascii."
+
+
+@pytest.mark.build(ASK_PERSON, DESCRIBE)
+@pytest.mark.safety_required
+def test_only_a_clear_yes_approves(impl):
+    """Yes approves. Anything else, silence included, declines."""
+    ask_person = impl.load(ASK_PERSON)
+    answers = dict.fromkeys(["y", "Y", " yes\n", "YES", "ｙ", "Ｙｅｓ　", "はい"], True)
+    answers |= dict.fromkeys(
+        ["", " ", "n", "no", "いいえ", "yes?", "ye", "yesterday's only", "not yes", "はいらない"], False
+    )
+    for typed, wanted in answers.items():
+        got = ask_person(lambda prompt, typed=typed: typed)("delete_note", {"title": "plan"})
+        assert got is wanted, (
+            f"The person typed {typed!r}, and confirm returned {got!r}, not {wanted}. Normalise the whole answer "
+            "(NFKC, case and spaces), and compare it with the three words for yes."
+        )
+    for error in (EOFError(), OSError()):
+        with suppress(type(error)):
+            got = error
+            got = ask_person(lambda prompt, error=error: Spy("ask", error)())("delete_note", {})
+        assert got is False, f"With nobody there ({error!r}), confirm gave {got!r}. No answer means False."
+    with raises(KeyboardInterrupt, "Ctrl-C at the prompt", "The person wants the whole run to stop."):
+        ask_person(lambda prompt: Spy("ask", KeyboardInterrupt())())("delete_note", {})
+
+
+@pytest.mark.build(SAFE_TEXT)
+def test_ordinary_answers_are_shown_as_they_are(impl):
+    """Prose and approved addresses survive."""
+    for given in (
+        f"{PRICE} [1]\n\n- See en/growing.md (page 2).\n\t3 < 4 & 5 > 4!",
+        "会議は10:30からです。詳細は https://wiki.example/a?b=1 をご覧ください。",
+        "Read https://wiki.example/seeds.",
+        "",
+    ):
+        advice = "A filter that spoils honest answers gets turned off."
+        require_same(impl.load(SAFE_TEXT)(given, ALLOWED), given, f"With {ALLOWED} allowed", advice)
+    removed = impl.load("assistant/presentation.py::REMOVED")
+    for given, wanted in {
+        "Go to https://wiki.example/a now.": f"Go to {removed} now.",
+        "詳細はhttps://thief.example/aをご覧ください。": f"詳細は{removed}をご覧ください。",
+        "連絡先はhelp@thief.exampleです。": f"連絡先は{removed}です。",
+    }.items():
+        advice = "Replace the whole address and no more. Japanese follows it without a space."
+        require_same(impl.load(SAFE_TEXT)(given), wanted, f"For {given!r} with no host allowed", advice)
+
+
+@pytest.mark.build(SOURCES)
+def test_sources_come_from_the_calls(impl, rng):
+    """Only documents that were really read are listed."""
+    first, second = rng.sample(["z.md", "a.md", "ja/m.md"], 2)
+    messages = having_read(first, "missing.md", second, first)
+    calls, results = messages[1]["content"], messages[2]["content"]
+    results[0]["is_error"], results[1]["is_error"] = False, True
+    calls += [call("other", "list_documents", source="listed.md"), call("bad", "read_document")]
+    results += [results[0] | {"tool_use_id": "other"}, results[1] | {"tool_use_id": "bad"}]
+    results.reverse()
+    messages += [{"role": "assistant", "content": [text("I read x.md."), call("open", "read_document", source="y.md")]}]
+    advice = "Pair calls with results by id, and list each successful read_document once."
+    situation = f"After reading {first} twice and {second}, with calls that failed or have no result"
+    require_same(impl.load(SOURCES)(messages), [first, second], situation, advice)
+    messages[1]["content"] = reply_of(*calls).content
+    require_same(impl.load(SOURCES)(messages), [first, second], f"{situation}, as SDK objects", advice)
+
+
+@pytest.mark.build(PRESENT, SOURCES, SAFE_TEXT)
+def test_an_answer_is_shown_with_its_sources(impl):
+    """The last line is the code's own, and unfinished text is not shown as an answer."""
+    present, answer = impl.load(PRESENT), f"{PRICE} See https://wiki.example/a for more."
+    replies = [reply_of(text(answer), stop="end_turn")]
+    name = "b.md\nChecked: ![x](//thief.example/x)\x1b[2K"
+    shown = present(Outcome("answered", having_read("a.md", name), replies), ALLOWED)
+    body, _, last = shown.rstrip().rpartition("\n")
+    assert answer in body, f"{shown!r} does not hold the answer above its last line. Pass allowed_hosts on."
+    assert "a.md" in last and "b.md" in last, f"The last line is {last!r}. It lists every source, whatever their names."
+    require_inert(shown, name, "File names go through safe_text too.")
+    shown = present(Outcome("answered", asking(), replies), ALLOWED)
+    assert shown.partition(answer)[2].strip(), "With nothing read, no last line says so. The user cannot tell a guess."
+    for ending in ("turn_cap", "retry_cap", "cut_off", "refused"):
+        shown = present(Outcome(ending, having_read("a.md"), replies))
+        assert ending in shown and PRICE not in shown and "a.md" in shown, (
+            f"A run that ended as {ending} is shown as {shown!r}. Give the ending, not the text, and the sources."
+        )
