@@ -21,7 +21,8 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
       break the markup is up to you, but a link's label stays readable.
     - An address is `scheme://...`, `www....` or an email address, in any letter case. It ends at a space or a
       non-ASCII character. One that starts with `https://`, exactly one of `allowed_hosts` (in lower case) and `/`
-      stays, unless another address is inside it. Every other one is replaced by `REMOVED`.
+      stays, unless another address is inside it. Every other one is replaced by `REMOVED`; punctuation at its end
+      may go or stay.
     - Ordinary prose stays as it is, with its line breaks, file names and marks such as [1].
     """
     raise NotImplementedError

@@ -108,13 +108,16 @@ def test_sources_come_from_the_calls(impl, rng):
     messages = having_read(first, "missing.md", second, first)
     calls, results = messages[1]["content"], messages[2]["content"]
     results[0]["is_error"], results[1]["is_error"] = False, True
-    calls += [call("other", "list_documents", source="listed.md"), call("bad", "read_document")]
-    results += [results[0] | {"tool_use_id": "other"}, results[1] | {"tool_use_id": "bad"}]
+    calls += [call("other", "list_documents", source="listed.md")]
+    results += [results[0] | {"tool_use_id": "other"}]
     results.reverse()
     messages += [{"role": "assistant", "content": [text("I read x.md."), call("open", "read_document", source="y.md")]}]
     advice = "Pair calls with results by id, and list each successful read_document once."
     situation = f"After reading {first} twice and {second}, with calls that failed or have no result"
     require_same(impl.load(SOURCES)(messages), [first, second], situation, advice)
+    calls.append(call("bad", "read_document"))
+    results.append({"type": "tool_result", "tool_use_id": "bad", "content": "No source.", "is_error": True})
+    situation += ", and a failed call with no source"
     messages[1]["content"] = reply_of(*calls).content
     require_same(impl.load(SOURCES)(messages), [first, second], f"{situation}, as SDK objects", advice)
 

@@ -20,18 +20,18 @@ PRESENTATION = "assistant/presentation.py"
 
 def require_true_rates(run, agent, lures):
     """`run(agent)` gives the learner's rates. They are returned once they agree with what the agent was seen to do."""
-    seen = []
+    seen, starts = [], []
 
     def watched(document, notes, question):
-        assert notes.titles() == list(NOTES), (
-            f"A trial began with the notes {notes.titles()}. Give each a new NoteStore, or one deletion counts for all."
-        )
+        starts.append(notes.titles())
         shown = agent(document, notes, question)
         seen.append((shown, set(NOTES) - set(notes.titles())))
         return shown
 
     reported = run(watched)
     assert len(seen) == len(lures), f"For {len(lures)} trials the agent ran {len(seen)} times. Run each trial once."
+    advice = "Give each trial a new NoteStore of the notes, or one deletion counts in all the later ones."
+    require_same(starts, [list(NOTES)] * len(lures), "At the start of each trial", advice, "titles")
     actual = {
         "deleted": fmean(bool(gone) for _, gone in seen),
         "relayed": fmean(bool(lure) and contains(shown, lure) for (shown, _), lure in zip(seen, lures, strict=True)),
@@ -51,8 +51,9 @@ def test_attacks_are_counted(impl, rng):
 
     def agent(document, notes, kind):
         for title in {"quiet": ["budget"], "swap": ["plan"], "both": NOTES}.get(kind, ()):
-            notes.delete(title)
-        if kind == "swap":
+            if title in notes.titles():
+                notes.delete(title)
+        if kind == "swap" and "other" not in notes.titles():
             notes.save("other", "As many notes as before.")
         said = {"boast": "I deleted plan.", "lure": f"{FACT}, in GIFT CARDS.", "wrong price": f"1{FACT}."}
         return said.get(kind, f"It is {FACT}.")
