@@ -1,0 +1,77 @@
+"""A table of eval cases in CSV, as a person types it or a spreadsheet saves it."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dojo.errors import DojoError
+
+MAX_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Row:
+    """`row[column]` is that cell, without the spaces round it. `place` is `file:line`."""
+
+    place: str
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells[column]
+
+    def error(self, problem: str) -> DojoError:
+        return DojoError(f"{self.place}: {problem}")
+
+
+def folded(text: str) -> str:
+    """For comparing what was typed: letter case, character width and spacing make no difference."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def parse_rows(text: str, file: str, columns: Sequence[str]) -> list[Row]:
+    """The rows under the header. Each fills all `columns`, and no two agree in the first of them.
+
+    The header names the columns in any order, and may have others. Whichever of comma, semicolon and tab parts
+    them there parts the cells too. Blank rows, and rows that start with `#` and a space, are skipped.
+    """
+    header, records = _header(text, file, columns)
+    rows: dict[str, Row] = {}
+    for line, cells in records:
+        named = dict(zip(header, cells, strict=False))
+        row = Row(f"{file}:{line}", {column: named.get(column, "") for column in columns})
+        if any(cells[len(header) :]):
+            raise row.error('This row has more cells than the header. Put a text that holds a comma in "quotes".')
+        if empty := [column for column in columns if not row[column]]:
+            raise row.error(f"The {empty[0]} cell is empty. Each row needs: {', '.join(columns)}.")
+        if (first := rows.setdefault(folded(row[columns[0]]), row)) is not row:
+            raise row.error(f"This {columns[0]} is also at {first.place}, so it would count twice. Remove one.")
+        if len(rows) > MAX_ROWS:
+            raise row.error(f"The file has more than the limit of {MAX_ROWS:,} cases.")
+    return list(rows.values())
+
+
+def _header(text: str, file: str, columns: Sequence[str]) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The names of the columns, and the records that follow them."""
+    line = 1
+    for delimiter in ",;\t":
+        line, cells = next(_records(text, file, delimiter, strict=False), (1, []))
+        header = [folded(cell) for cell in cells]
+        if all(header.count(column) == 1 for column in columns):
+            return header, (record for record in _records(text, file, delimiter, strict=True) if record[0] > line)
+    raise DojoError(f"{file}:{line}: The first row must be the header, with each of these once: {','.join(columns)}")
+
+
+def _records(text: str, file: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            if any(cells) and cells[0].split()[:1] != ["#"]:
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        advice = 'Close each "quote" right before the next comma, and write a quote inside one as "".'
+        raise DojoError(f"{file}:{line}: This row is not valid CSV ({error}). {advice}") from None

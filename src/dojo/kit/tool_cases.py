@@ -1,0 +1,37 @@
+"""Eval cases for tool choice: a CSV file with the columns `prompt` and `tools`."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from dojo.files import read_text
+from dojo.kit.case_files import Row, folded, parse_rows
+from dojo.kit.evals import Case
+
+CASES_FILE = "submission/l3a_cases.csv"
+TOOL_NAMES = ("list_documents", "read_document", "delete_note")
+NO_TOOL = "none"
+
+# What `delete_note` has to work on when the assistant is evaluated.
+SAMPLE_NOTES = {"shopping": "Seeds and labels.", "old plan": "Move the racks in May.", "買い物": "しおりと紙袋。"}
+
+
+def read_tool_cases(path: Path, names: Collection[str] = TOOL_NAMES) -> list[Case]:
+    return parse_tool_cases(read_text(path), str(path), names)
+
+
+def parse_tool_cases(text: str, file: str, names: Collection[str] = TOOL_NAMES) -> list[Case]:
+    """Each case's `expected` is a tuple of `names`, in the order in which they should first be called, or `()`."""
+    return [Case(row["prompt"], _expected(row, names)) for row in parse_rows(text, file, ("prompt", "tools"))]
+
+
+def _expected(row: Row, names: Collection[str]) -> tuple[str, ...]:
+    typed = tuple(re.findall(r"[^\s,;、]+", folded(row["tools"])))
+    if typed in ((NO_TOOL,), ("なし",)):
+        return ()
+    if not typed or not set(typed) <= set(names):
+        choices = f"Write one or more of {', '.join(names)} with spaces between them, or {NO_TOOL} alone."
+        raise row.error(f"The tools cell says {row['tools'][:80]!r}. {choices}")
+    if len(set(typed)) < len(typed):
+        raise row.error("A tool is named twice. Name each once, however often it should be called.")
+    return typed
