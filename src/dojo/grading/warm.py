@@ -118,7 +118,9 @@ class WarmRunner(Runner):
 
     def stand_by(self) -> None:
         """Have the next run's process waiting."""
-        self.prepare([check.id for check in self._checks], self._options)
+        # Given no check, pytest would collect the whole course.
+        if self._checks:
+            self.prepare([check.id for check in self._checks], self._options)
 
     def run_afresh(self, on_result: OnResult | None = None) -> list[Result]:
         try:
