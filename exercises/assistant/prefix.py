@@ -25,7 +25,8 @@ def build_request(
     `now.isoformat()`. Any of the keyword arguments may be left out, and none is modified.
 
     The system prompt and the tools are shared by everyone. They depend on nothing but `instructions` and which
-    tools there are, in whatever order those were passed. All the rest goes in one user message.
+    tools there are, in whatever order those were passed. All the rest goes in one user message, where the
+    question, the personal data and the time are text.
     """
     facts = [f"{name}: {value}" for name, value in (asker or {}).items()]
     if now:

@@ -14,8 +14,9 @@ def with_caching(request: Request, *, ttl: str = "5m", conversation: bool = Fals
     the next turn reads this one; without it, no message is cached.
 
     These are the only breakpoints. Any that the request had are dropped: at the top level, on tools, or on blocks
-    of the system prompt or messages. Claude reads the same prompt as before. A message's content is a string or a
-    list of blocks, which are dicts or the SDK's objects. `request`, and everything inside it, is left as it was.
+    of the system prompt or messages, those in another block's `content` included. Claude reads the same prompt as
+    before. A message's content is a string or a list of blocks, which are dicts or, in an assistant's message, the
+    SDK's objects. `request`, and everything inside it, is left as it was.
     """
     # region solution
     # starter: request["cache_control"] = {"type": "ephemeral", "ttl": ttl}

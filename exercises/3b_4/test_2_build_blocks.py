@@ -1,0 +1,173 @@
+"""Stage 2: files and chunks become blocks that the API accepts."""
+
+import base64
+from copy import deepcopy
+
+import pytest
+
+from dojo.checking.citations import ask_about, random_file
+from dojo.kit import models, sample
+from dojo.kit.cited import sentences
+from dojo.kit.documents import Chunk
+from dojo.kit.tools import Blocks
+
+from .inputs import picture
+
+IMAGE = "assistant/media.py::image_block"
+PDF = "assistant/media.py::pdf_block"
+DOCUMENTS = "assistant/grounding.py::document_blocks"
+RESULTS = "assistant/grounding.py::search_results"
+ALLOW = "assistant/grounding.py::allow_citations"
+
+
+def require_fields(block, wanted, why):
+    for name, value in wanted.items():
+        assert block.get(name) == value, f"`{name}` should be {value!r:.90}, not {block.get(name)!r:.90}. {why}"
+
+
+def require_refusal(build, path, content, what):
+    path.write_bytes(content)
+    try:
+        build(path)
+    except ValueError as error:
+        assert path.name in str(error), f"The error {str(error)!r:.100} does not say which file it is about."
+    else:
+        raise AssertionError(f"{what} should raise ValueError. Otherwise it is uploaded only to be refused.")
+
+
+@pytest.mark.build(IMAGE)
+def test_the_media_type_comes_from_the_bytes(impl, client, tmp_path):
+    """Each of the four formats is sent under a right name, a wrong one and none."""
+    blocks = []
+    for kind in ("JPEG", "PNG", "GIF", "WEBP"):
+        for name in ("a.png", "a.jpg", "a"):
+            (path := tmp_path / name).write_bytes(picture(kind))
+            blocks.append(impl.load(IMAGE)(path))
+            require_fields(
+                blocks[-1].get("source", {}),
+                {"media_type": f"image/{kind.lower()}", "data": base64.b64encode(picture(kind)).decode()},
+                f"{name} holds a {kind}. The API compares the type with the bytes, which it wants as a base64 str.",
+            )
+    ask_about(client, blocks)
+
+
+@pytest.mark.build(IMAGE)
+def test_a_url_is_passed_on(impl):
+    """A str is a URL, and nothing is downloaded."""
+    url = "https://example.com/shelf.png?size=2"
+    wanted = {"type": "image", "source": {"type": "url", "url": url}}
+    require_fields(impl.load(IMAGE)(url), wanted, "The API fetches a URL itself.")
+
+
+@pytest.mark.build(IMAGE)
+def test_an_unusable_image_is_refused(impl, tmp_path):
+    """Other formats, an empty file and one over the limit raise ValueError; one at the limit does not."""
+    image_block, path = impl.load(IMAGE), tmp_path / "shelf.png"
+    largest = picture("PNG").ljust(models.MAX_IMAGE_BASE64_BYTES // 4 * 3, b"\0")
+    for content, what in [
+        (picture("BMP"), "A BMP called shelf.png"),
+        (b"RIFF\x24\0\0\0WAVEfmt ", "A sound file, which begins with RIFF as WebP does,"),
+        (b"", "An empty file"),
+        (largest + b"\0", "An image that is over the limit only once it is base64"),
+    ]:
+        require_refusal(image_block, path, content, what)
+    path.write_bytes(largest)
+    assert image_block(path)["type"] == "image", "An image exactly at the limit should give an `image` block."
+
+
+@pytest.mark.build(PDF)
+def test_a_pdf_is_a_base64_document(impl, client, tmp_path):
+    """A PDF is sent whole, with a title and citations, and anything else is refused."""
+    content = (sample.FILES / "annual-report.pdf").read_bytes()
+    (path := tmp_path / "年次 report.PDF").write_bytes(content)
+    block = impl.load(PDF)(path)
+    source = {"type": "base64", "media_type": "application/pdf", "data": base64.b64encode(content).decode()}
+    require_fields(block.get("source", {}), source, "A PDF is binary, so it cannot go as a text source.")
+    wanted = {"type": "document", "title": path.name, "citations": {"enabled": True}}
+    require_fields(block, wanted, "A citation needs these, and the folder's name is no business of the model's.")
+    ask_about(client, [block])
+    require_refusal(impl.load(PDF), tmp_path / "notes.pdf", b"# Notes on %PDF-1.4", "Markdown called notes.pdf")
+
+
+def some_chunks(rng):
+    chunks = [*random_file(rng, "ja", "ja/棚.md")[1], *random_file(rng, "en", "en/farm.md")[1]]
+    rng.shuffle(chunks)
+    return chunks, [chunks[0], Chunk("blank.md", " \n\u3000"), *chunks[1:], Chunk("empty.md", "")]
+
+
+@pytest.mark.build(DOCUMENTS)
+def test_chunks_become_text_documents(impl, client, rng):
+    """Each chunk that is not blank becomes a citable document, with its text untouched."""
+    chunks, given = some_chunks(rng)
+    blocks = impl.load(DOCUMENTS)(given)
+    assert len(blocks) == len(chunks), (
+        f"{len(chunks)} chunks with text and 2 blank ones gave {len(blocks)} blocks. Leave out just the blank ones."
+    )
+    for block, chunk in zip(blocks, chunks, strict=True):
+        source = {"type": "text", "media_type": "text/plain", "data": chunk.text}
+        require_fields(block.get("source", {}), source, "Text goes as it is: even strip() moves every offset.")
+        wanted = {"type": "document", "title": chunk.id, "citations": {"enabled": True}}
+        require_fields(block, wanted, "Keep the order. The title is how a citation finds its way back to the chunk.")
+    ask_about(client, blocks)
+    assert impl.load(DOCUMENTS)([]) == [], "No chunks should give an empty list."
+
+
+@pytest.mark.build(RESULTS)
+def test_chunks_become_search_results(impl, client, rng):
+    """Each chunk that is not blank becomes a search result, with a block for each sentence."""
+    chunks, given = some_chunks(rng)
+    blocks = impl.load(RESULTS)(given)
+    assert isinstance(blocks, Blocks), (
+        f"Expected Blocks([...]), but got a {type(blocks).__name__}. A tool's plain list is sent as JSON text, "
+        "which cannot be cited."
+    )
+    assert len(blocks) == len(chunks), (
+        f"{len(chunks)} chunks with text and 2 blank ones gave {len(blocks)} results. Leave out just the blank ones."
+    )
+    for block, chunk in zip(blocks, chunks, strict=True):
+        wanted = {"type": "search_result", "source": chunk.id, "title": chunk.source, "citations": {"enabled": True}}
+        require_fields(block, wanted, "Keep the order. Citations are off by default, and come back with `source`.")
+        assert [inner.get("text") for inner in block.get("content", ())] == sentences(chunk.text), (
+            f"The content of {chunk.id} should be one text block for each of sentences(chunk.text), unchanged. "
+            "A citation names whole blocks, so they decide how exact a source can be."
+        )
+    ask_about(client, blocks)
+
+
+@pytest.mark.build(RESULTS)
+def test_no_results_is_a_sentence(impl):
+    """A search that found nothing says so in words."""
+    for chunks in ([], [Chunk("blank.md", "\n")]):
+        output = impl.load(RESULTS)(chunks)
+        assert isinstance(output, str) and output.strip(), (
+            f"For {chunks} you return {output!r:.80}. An empty result looks like a broken tool; say that nothing "
+            "was found, as a str."
+        )
+
+
+@pytest.mark.build(ALLOW)
+def test_citations_and_a_format_never_share_a_request(impl, reference, client, model):
+    """The output format is dropped, and nothing else is."""
+    allow_citations = impl.load(ALLOW)
+    schema = {"type": "object", "properties": {"answer": {"type": "string"}}, "additionalProperties": False}
+    shape = {"type": "json_schema", "schema": schema}
+    content = [*reference.load(DOCUMENTS)([Chunk("a.md", "Basil is green.")]), {"type": "text", "text": "Basil?"}]
+    plain = {
+        "model": model,
+        "max_tokens": 2000,
+        "system": "Be brief.",
+        "messages": [{"role": "user", "content": content}],
+    }
+    for kept in ({"effort": "low"}, {}):
+        request = {**plain, "output_config": {"format": shape, **kept}}
+        before = deepcopy(request)
+        allowed = allow_citations(request)
+        assert request == before, "The caller's request was changed, so its next use has no format. Change a copy."
+        assert (allowed.get("output_config") or {}) == kept, (
+            f"`output_config` should be left with {kept}, not {allowed.get('output_config')!r:.90}. The API refuses "
+            "a format beside citations, but effort is the caller's choice."
+        )
+        require_fields(allowed, plain, "Only the format is to go.")
+        client.messages.create(**allowed)
+    for request in (plain, {**plain, "output_config": {"effort": "low"}}):
+        assert allow_citations(deepcopy(request)) == request, "A request with no format should come back the same."

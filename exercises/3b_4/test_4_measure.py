@@ -1,0 +1,125 @@
+"""Stage 4: the learner's figures are recomputed from the requests that were made."""
+
+import base64
+import re
+from copy import deepcopy
+
+import pytest
+
+from dojo.kit import sample
+from dojo.sim import Cited
+
+from .inputs import QUESTION, blocks_of, citations_of, fixed_run, handbook, only_exchange
+
+COMPARE = "3b_4/step4_measure.py::compare_citations"
+PROMPTS = "3b_4/step4_measure.py::counting_prompts"
+COUNT = "3b_4/step4_measure.py::count_in_image"
+DOCUMENTS = "assistant/grounding.py::document_blocks"
+IMAGE = "assistant/media.py::image_block"
+TOMATOES = sample.FILES / "tomatoes.png"
+
+
+def setting(exchange):
+    enabled = any((block.get("citations") or {}).get("enabled") for block in blocks_of(exchange, "document"))
+    return "on" if enabled else "off"
+
+
+def without_citations(exchange):
+    request = deepcopy(exchange.request)
+    for message in request["messages"]:
+        for block in message["content"]:
+            if isinstance(block, dict):
+                block.pop("citations", None)
+    return request
+
+
+@pytest.mark.measure(COMPARE, DOCUMENTS)
+@pytest.mark.live
+def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, save_table):
+    """One question is asked with citations and without, and the figures are those of the two replies."""
+    chunks = handbook(reference)
+    claims = [Cited("24 days. ", "24 days of paid leave", "fever or a cough", "Submit the receipts")] * rng.randint(
+        1, 3
+    )
+    sim.script(*[lambda request: ["You get ", *claims] if request.cites else "You get 24 days."] * 2)
+    rows = impl.load(COMPARE)(client, chunks, QUESTION, clock)
+    made = {setting(exchange): exchange for exchange in api.answered}
+    assert len(api.answered) == len(made) == 2, (
+        f"Expected one request with citations on and one with them off, not {[setting(e) for e in api.answered]}."
+    )
+    assert without_citations(made["on"]) == without_citations(made["off"]), (
+        "The two requests differ in more than `citations`, so a difference in the figures could come from anything."
+    )
+    sent = [block["source"].get("data") for block in blocks_of(made["on"], "document")]
+    asked = any(QUESTION in block["text"] for block in blocks_of(made["on"], "text"))
+    assert asked and sent == [chunk.text for chunk in chunks], "Send the question, and every chunk as a document."
+    for name, exchange in made.items():
+        actual = {
+            "text_blocks": sum(block["type"] == "text" for block in exchange.response["content"]),
+            "citations": len(citations_of(exchange)),
+            "input_tokens": exchange.usage["input_tokens"],
+            "output_tokens": exchange.usage["output_tokens"],
+            "seconds": pytest.approx(exchange.seconds, abs=1e-6 if api.simulated else 60),
+        }
+        for figure, value in actual.items():
+            reported = rows.get(name, {}).get(figure)
+            assert reported == value, (
+                f"With citations {name}, {figure} is {value}, but you report {reported}. Take each figure from that "
+                "one request. Thinking is no text block, and a block may have several citations."
+            )
+    save_table("Citations on and off", [{"setting": name, **rows[name]} for name in made], simulated=api.simulated)
+
+
+@pytest.mark.measure(COMPARE, DOCUMENTS)
+def test_the_table_for_your_memo(impl, reference, monkeypatch, save_table):
+    """The comparison is run on the fixed data and model that the memo quotes."""
+    rows = fixed_run(impl, reference, monkeypatch)
+    assert set(rows) == {"on", "off"}, f"The result should have the keys on and off, not {list(rows)}."
+    save_table("For the memo", [{"setting": name, **row} for name, row in rows.items()], simulated=True)
+
+
+@pytest.mark.measure(COUNT, IMAGE)
+def test_the_count_is_read_from_the_reply(impl, sim, client, rng):
+    """Replies give a count in several ways, or none."""
+    n = rng.randint(10, 40)
+    for said, wanted in [
+        (f"<count>{n}</count>", n),
+        (f"Row 1 has 3. <count>{n + 1}</count> No, one came twice: <count>\n{n} </count> in 4 rows.", n),
+        ("<count>0</count>", 0),
+        ("I see 3 rows, but cannot count them.", None),
+        ("<count>many</count>", None),
+    ]:
+        sim.script(said)
+        reported = impl.load(COUNT)(client, TOMATOES, "How many?")
+        assert reported == wanted, (
+            f"The reply {said!r} means {wanted}, but you report {reported!r}. A fault in reading would be blamed on "
+            "the prompt. Take the last tag that holds a whole number, or None."
+        )
+
+
+@pytest.mark.measure(PROMPTS, COUNT, IMAGE)
+@pytest.mark.live
+def test_plain_and_stepwise_counting(impl, client, api, save_table):
+    """Both prompts are sent with a picture of 12 tomatoes. Whether the model counts well decides nothing."""
+    for things in ("books", "tomatoes"):
+        prompts = impl.load(PROMPTS)(things)
+        assert set(prompts) == {"plain", "stepwise"} and prompts["plain"] != prompts["stepwise"], (
+            "Return two different prompts, under the keys plain and stepwise. Otherwise nothing is compared."
+        )
+        for name, prompt in prompts.items():
+            assert things in prompt and "<count>" in prompt, (
+                f"The {name} prompt needs the word {things!r} and the tag <count>, or its reply cannot be read."
+            )
+    rows = []
+    for number, (name, prompt) in enumerate(prompts.items()):
+        count = impl.load(COUNT)(client, TOMATOES, prompt)
+        exchange = only_exchange(api, after=number)
+        images = [block["source"].get("data") for block in blocks_of(exchange, "image")]
+        asked = any(prompt in block["text"] for block in blocks_of(exchange, "text"))
+        assert asked and images == [base64.b64encode(TOMATOES.read_bytes()).decode()], (
+            "The request should hold the image once, and the prompt as it was given."
+        )
+        said = "".join(block.get("text", "") for block in exchange.response["content"])
+        assert count is None or count in map(int, re.findall(r"\d+", said)), f"The reply never says {count}."
+        rows.append({"prompt": name, "count": count, "true": 12, "output_tokens": exchange.usage["output_tokens"]})
+    save_table("Counting tomatoes (only --live can see the image)", rows, simulated=api.simulated)

@@ -1,0 +1,96 @@
+"""Stage 4: the learner's costs and times are recomputed from the requests that were made."""
+
+import json
+from copy import deepcopy
+from statistics import mean
+
+import pytest
+
+from dojo.checking.caching import breakpoints, long_text, unmarked, usage_of
+from dojo.checking.errors import raises
+from dojo.kit.models import ALWAYS_THINKING_MODEL, Prices
+
+from .inputs import SHORT, fixed_runs, rag_requests
+
+PRICE = "3b_5/step4_measure.py::price"
+COMPARE = "3b_5/step4_measure.py::compare"
+CACHING = "assistant/caching.py"
+
+
+def prompts(requests):
+    return sorted(json.dumps(unmarked(request), sort_keys=True) for request in requests)
+
+
+def measured(impl, client, api, clock, requests):
+    before = len(api.answered)
+    reported = impl.load(COMPARE)(client, deepcopy(requests), clock)
+    actual = {}
+    for name, marked in [("plain", False), ("cached", True)]:
+        made = [exchange for exchange in api.answered[before:] if bool(breakpoints(exchange.request)) == marked]
+        assert prompts(exchange.request for exchange in made) == prompts(requests), (
+            f"The {name} set should be the {len(requests)} requests, each sent once and with the same prompt; it has "
+            f"{len(made)}. Otherwise the two totals are not for the same work."
+        )
+        actual[f"{name}_cost"] = pytest.approx(cost := sum(exchange.cost for exchange in made))
+        seconds = mean(exchange.seconds for exchange in made)
+        actual[f"{name}_seconds"] = pytest.approx(seconds, abs=1e-6 if api.simulated else 60)
+        if marked:
+            actual["saved_percent"] = pytest.approx(100 * (1 - cost / actual["plain_cost"].expected), abs=1e-6)
+    for figure, value in actual.items():
+        assert reported.get(figure) == value, (
+            f"{figure} is {value.expected:.6g} for {len(requests)} requests, but you report {reported.get(figure)}. "
+            "Costs are totals with the first write included, times are means, and a loss is a negative saving."
+        )
+    return reported
+
+
+@pytest.mark.measure(PRICE)
+def test_each_count_has_its_own_price(impl, rng):
+    """Usages are priced with an invented price list, one kind of token at a time and then all together."""
+    prices, n = Prices(*rng.sample(range(2, 90), 5)), rng.randint(1000, 9000)
+    split = {"ephemeral_5m_input_tokens": 300, "ephemeral_1h_input_tokens": n}
+    for what, usage, wanted in [
+        ("50 fresh tokens and None for the rest", usage_of(50, None, None), 50 * prices.input),
+        (f"{n} output tokens", usage_of(output_tokens=n), n * prices.output),
+        (f"50 fresh tokens and {n} read", usage_of(50, 0, n), 50 * prices.input + n * prices.cache_read),
+        (f"{n} tokens written", usage_of(0, n), n * prices.cache_write_5m),
+        (
+            f"7 fresh tokens, 20 read, 300 written for 5m and {n} for 1h",
+            usage_of(7, n + 300, 20, cache_creation=split),
+            7 * prices.input + 20 * prices.cache_read + 300 * prices.cache_write_5m + n * prices.cache_write_1h,
+        ),
+    ]:
+        reported = impl.load(PRICE)(usage, prices)
+        assert reported == pytest.approx(wanted / 1e6), (
+            f"At {prices}, {what} cost {wanted / 1e6}, but you report {reported}. input_tokens does not include the "
+            "cache counts, so subtract nothing from it. Take each price from the list; they are for a million tokens."
+        )
+
+
+@pytest.mark.measure(COMPARE, PRICE, CACHING)
+@pytest.mark.live
+def test_ten_answers_with_and_without_caching(impl, reference, client, api, clock, model, save_table):
+    """Ten questions with retrieved chunks share a long system prompt."""
+    requests = rag_requests(reference, model, f"{SHORT}\n{long_text(model)}")
+    save_table("Ten answers, in US dollars", [measured(impl, client, api, clock, requests)], simulated=api.simulated)
+
+
+@pytest.mark.measure(COMPARE, PRICE, CACHING)
+def test_a_loss_is_reported(impl, reference, client, api, clock, model, rng):
+    """Every request has another system prompt, so the cache is written and never read. One uses another model."""
+    requests = rng.sample(rag_requests(reference, model, ""), rng.randint(2, 4))
+    requests[-1]["model"] = ALWAYS_THINKING_MODEL
+    requests = [request | {"system": long_text(model, f"Note {n}")} for n, request in enumerate(requests)]
+    measured(impl, client, api, clock, requests)
+    with raises(ValueError, "compare with no requests", "A figure from no data would be believed."):
+        impl.load(COMPARE)(client, [], clock)
+
+
+@pytest.mark.measure(COMPARE, PRICE, CACHING)
+def test_the_table_for_your_memo(impl, reference, save_table):
+    """The comparison is run on the fixed data and model that the memo quotes."""
+    runs = fixed_runs(impl, reference)
+    for row in runs.values():
+        assert "saved_percent" in row, f"The result needs the key saved_percent, but has {list(row)}."
+    rows = [{"run": name, "saved_percent": row["saved_percent"]} for name, row in runs.items()]
+    save_table("For the memo: ten questions or one, after a long or a short system prompt", rows, simulated=True)

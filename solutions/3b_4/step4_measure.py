@@ -1,0 +1,82 @@
+"""Stage 4: measure what citations cost, and whether a prompt with steps counts better.
+
+`chat` sends a request and `text_from_message` reads its reply. `document_blocks` and `image_block` are yours.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from anthropic import Anthropic
+from anthropic.types import Message
+
+from dojo.kit.chat import chat, text_from_message
+from dojo.kit.documents import Chunk
+
+from ..assistant.grounding import document_blocks
+from ..assistant.media import image_block
+
+
+def compare_citations(
+    client: Anthropic, chunks: Sequence[Chunk], question: str, clock: Callable[[], float]
+) -> dict[str, dict[str, float]]:
+    """Ask `question` about the chunks' document blocks twice, with citations `on` and `off`; those are the keys.
+
+    The two requests differ in nothing else. Each value has `text_blocks` and `citations` (how many the reply has),
+    `input_tokens`, `output_tokens`, and `seconds`, which is how far `clock()` moved during that request.
+    """
+    # region solution
+    rows: dict[str, dict[str, float]] = {}
+    for name, enabled in {"on": True, "off": False}.items():
+        documents = [block | {"citations": {"enabled": enabled}} for block in document_blocks(chunks)]
+        started = clock()
+        reply = _ask(client, documents, question)
+        seconds = clock() - started
+        texts = [block for block in reply.content if block.type == "text"]
+        rows[name] = {
+            "text_blocks": len(texts),
+            "citations": sum(len(block.citations or ()) for block in texts),
+            "input_tokens": reply.usage.input_tokens,
+            "output_tokens": reply.usage.output_tokens,
+            "seconds": seconds,
+        }
+    return rows
+    # endregion
+
+
+def counting_prompts(things: str) -> dict[str, str]:
+    """Two prompts that ask how many `things`, such as "tomatoes", an image shows. Both have that word in them.
+
+    `plain` only asks. `stepwise` also gives a method to follow. Both ask for the number in a `<count>` tag.
+    """
+    # region solution
+    plain = f"How many {things} are in this image? End with the number in a tag: <count>N</count>."
+    method = (
+        f"1. List the {things} row by row from the top left, numbering each.\n"
+        "2. Count them again, column by column from the bottom right.\n"
+        "3. If the totals differ, find the one that was missed or counted twice.\n"
+    )
+    return {"plain": plain, "stepwise": method + plain}
+    # endregion
+
+
+def count_in_image(client: Anthropic, image: Path, prompt: str) -> int | None:
+    """Send the image and the prompt in one request, and return the number in the reply's last `<count>12</count>`.
+
+    Space inside the tag is allowed. If no such tag holds a whole number, return None: 0 would look like a count.
+    """
+    # region solution
+    text = text_from_message(_ask(client, [image_block(image)], prompt))
+    # A reply that works in steps may correct itself, so the last figure is its answer.
+    counts = re.findall(r"<count>\s*(\d+)\s*</count>", text)
+    return int(counts[-1]) if counts else None
+    # endregion
+
+
+# region solution
+def _ask(client: Anthropic, blocks: list[Any], text: str) -> Message:
+    return chat(client, [{"role": "user", "content": [*blocks, {"type": "text", "text": text}]}])
+
+
+# endregion
