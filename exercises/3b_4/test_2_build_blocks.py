@@ -168,6 +168,7 @@ def test_citations_and_a_format_never_share_a_request(impl, reference, client, m
             "a format beside citations, but effort is the caller's choice."
         )
         require_fields(allowed, plain, "Only the format is to go.")
-        client.messages.create(**allowed)
+    # The last has no effort, which not every model takes.
+    client.messages.create(**allowed)
     for request in (plain, {**plain, "output_config": {"effort": "low"}}):
         assert allow_citations(deepcopy(request)) == request, "A request with no format should come back the same."

@@ -59,12 +59,14 @@ def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, sav
             "citations": len(citations_of(exchange)),
             "input_tokens": exchange.usage["input_tokens"],
             "output_tokens": exchange.usage["output_tokens"],
-            "seconds": pytest.approx(exchange.seconds, abs=1e-6 if api.simulated else 60),
+            "seconds": exchange.seconds,
         }
         for figure, value in actual.items():
             reported = rows.get(name, {}).get(figure)
-            assert reported == value, (
-                f"With citations {name}, {figure} is {value}, but you report {reported}. Take each figure from that "
+            # Only the simulator's clock is exact: a real one also counts retries and the SDK's own work.
+            slack = 60 if figure == "seconds" and not sim.log else 1e-6
+            assert reported == pytest.approx(value, abs=slack), (
+                f"With citations {name}, {figure} is {value:g}, but you report {reported}. Take each figure from that "
                 "one request. Thinking is no text block, and a block may have several citations."
             )
     save_table("Citations on and off", [{"setting": name, **rows[name]} for name in made], simulated=api.simulated)

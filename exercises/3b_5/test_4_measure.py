@@ -21,9 +21,9 @@ def prompts(requests):
     return sorted(json.dumps(unmarked(request), sort_keys=True) for request in requests)
 
 
-def measured(impl, client, api, clock, requests):
+def measured(impl, sim, api, requests):
     before = len(api.answered)
-    reported = impl.load(COMPARE)(client, deepcopy(requests), clock)
+    reported = impl.load(COMPARE)(api.client, deepcopy(requests), api.clock)
     actual = {}
     for name, marked in [("plain", False), ("cached", True)]:
         made = [exchange for exchange in api.answered[before:] if bool(breakpoints(exchange.request)) == marked]
@@ -33,7 +33,8 @@ def measured(impl, client, api, clock, requests):
         )
         actual[f"{name}_cost"] = pytest.approx(cost := sum(exchange.cost for exchange in made))
         seconds = mean(exchange.seconds for exchange in made)
-        actual[f"{name}_seconds"] = pytest.approx(seconds, abs=1e-6 if api.simulated else 60)
+        # Only the simulator's clock is exact: a real one also counts retries and the SDK's own work.
+        actual[f"{name}_seconds"] = pytest.approx(seconds, abs=1e-6 if sim.log else 60)
         if marked:
             actual["saved_percent"] = pytest.approx(100 * (1 - cost / actual["plain_cost"].expected), abs=1e-6)
     for figure, value in actual.items():
@@ -69,21 +70,21 @@ def test_each_count_has_its_own_price(impl, rng):
 
 @pytest.mark.measure(COMPARE, PRICE, CACHING)
 @pytest.mark.live
-def test_ten_answers_with_and_without_caching(impl, reference, client, api, clock, model, save_table):
+def test_ten_answers_with_and_without_caching(impl, reference, sim, api, model, save_table):
     """Ten questions with retrieved chunks share a long system prompt."""
     requests = rag_requests(reference, model, f"{SHORT}\n{long_text(model)}")
-    save_table("Ten answers, in US dollars", [measured(impl, client, api, clock, requests)], simulated=api.simulated)
+    save_table("Ten answers, in US dollars", [measured(impl, sim, api, requests)], simulated=api.simulated)
 
 
 @pytest.mark.measure(COMPARE, PRICE, CACHING)
-def test_a_loss_is_reported(impl, reference, client, api, clock, model, rng):
+def test_a_loss_is_reported(impl, reference, sim, api, model, rng):
     """Every request has another system prompt, so the cache is written and never read. One uses another model."""
     requests = rng.sample(rag_requests(reference, model, ""), rng.randint(2, 4))
     requests[-1]["model"] = ALWAYS_THINKING_MODEL
     requests = [request | {"system": long_text(model, f"Note {n}")} for n, request in enumerate(requests)]
-    measured(impl, client, api, clock, requests)
+    measured(impl, sim, api, requests)
     with raises(ValueError, "compare with no requests", "A figure from no data would be believed."):
-        impl.load(COMPARE)(client, [], clock)
+        impl.load(COMPARE)(api.client, [], api.clock)
 
 
 @pytest.mark.measure(COMPARE, PRICE, CACHING)
