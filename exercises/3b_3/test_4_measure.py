@@ -1,0 +1,99 @@
+"""Stage 4: the learner's figures are recomputed from the requests that were really sent."""
+
+import pytest
+
+from dojo.checking.tools import FOR_THE_MEMO, require_same
+from dojo.kit.hard_questions import HARD_QUESTIONS
+from dojo.kit.models import BUDGET_THINKING_MODEL, DEFAULT_MODEL
+from dojo.sim import Forever
+
+from .experiments import (
+    BUDGETS,
+    LEVELS,
+    erratic,
+    four_of_five,
+    memo_rows,
+    request_for,
+    require_figures,
+    require_one_request_each,
+)
+
+COMPARE = "3b_3/step4_measure.py::compare_levels"
+CHOOSE = "3b_3/step4_measure.py::choose_level"
+LEVEL = "assistant/thinking.py::with_thinking"
+READ = "assistant/thoughts.py::read_thoughts"
+CHAT = "assistant/thoughts.py::chat_with_thinking"
+
+
+def measured(impl, api, cases, model, levels):
+    earlier = len(api.answered)
+    rows = impl.load(COMPARE)(api.client, cases, model, levels, api.clock)
+    sent = api.answered[earlier:]
+    require_same(list(rows), levels, "In your result", "Give a row for each level, in order.", where="the list of keys")
+    require_one_request_each(sent, [*cases] * len(levels), model)
+    for number, level in enumerate(levels):
+        exchanges = sent[number * len(cases) : (number + 1) * len(cases)]
+        wanted = impl.load(LEVEL)(request_for(model), level)
+        for exchange in exchanges:
+            require_same(
+                {name: exchange.request.get(name) for name in ("thinking", "output_config")},
+                {name: wanted.get(name) for name in ("thinking", "output_config")},
+                f"At the level {level!r}",
+                "A row must be measured at its own level: pass that to chat_with_thinking.",
+                where="the request",
+            )
+        require_figures(rows[level], exchanges, cases, f"At the level {level!r}", "thinking_tokens")
+    return rows
+
+
+def table(rows):
+    return [{"level": str(level), **row} for level, row in rows.items()]
+
+
+@pytest.mark.measure(COMPARE, CHAT, READ, LEVEL)
+def test_each_level_is_measured(impl, sim, api, rng):
+    """Accuracy, time, cost and thinking tokens follow replies that vary."""
+    sim.script(erratic(rng))
+    measured(impl, api, rng.sample(HARD_QUESTIONS, 3), DEFAULT_MODEL, rng.sample(LEVELS, 3))
+    measured(impl, api, rng.sample(HARD_QUESTIONS, 2), BUDGET_THINKING_MODEL, [rng.randrange(1024, 6000), "off"])
+
+
+@pytest.mark.measure(COMPARE, CHAT, READ, LEVEL)
+@pytest.mark.live
+def test_efforts_are_compared(impl, sim, api, model, save_table):
+    """The five hard questions are asked at each effort, and the figures are saved."""
+    sim.script(Forever(four_of_five))
+    rows = measured(impl, api, HARD_QUESTIONS, model, LEVELS)
+    if not api.simulated:
+        save_table(f"Efforts ({model})", table(rows), simulated=False)
+    for fixed_model, fixed in memo_rows(impl).items():
+        save_table(f"{FOR_THE_MEMO}: {fixed_model}", table(fixed), simulated=True)
+
+
+@pytest.mark.measure(COMPARE, CHAT, READ, LEVEL)
+@pytest.mark.live
+def test_budgets_are_compared(impl, sim, api, save_table):
+    """The same questions are asked on an older model, with a small budget and a large one."""
+    sim.script(Forever(four_of_five))
+    rows = measured(impl, api, HARD_QUESTIONS, BUDGET_THINKING_MODEL, BUDGETS)
+    if not api.simulated:
+        save_table(f"Budgets ({BUDGET_THINKING_MODEL})", table(rows), simulated=False)
+
+
+@pytest.mark.measure(CHOOSE)
+def test_the_cheapest_level_that_will_do_is_chosen(impl):
+    """The decision follows the target and the time limit, whatever the order of the rows."""
+    figures = {"high": (1.0, 9, 5), "off": (0.6, 1, 1), "medium": (0.8, 4, 3), "low": (0.8, 5, 2), 1024: (0.8, 5, 2)}
+    rows = {level: dict(zip(("accuracy", "mean_seconds", "cost"), row, strict=True)) for level, row in figures.items()}
+    for target, seconds, wanted in [
+        (0.5, 60, "off"),
+        (0.8, 60, "low"),
+        (0.8, 4, "medium"),
+        (1, 9, "high"),
+        (1, 8, None),
+    ]:
+        found = impl.load(CHOOSE)(rows, target, seconds)
+        assert found == wanted, (
+            f"With (accuracy, seconds, cost) of {figures}, a target of {target} within {seconds} s calls for "
+            f"{wanted!r}, not {found!r}. Keep the levels that meet both limits, and take the first of the cheapest."
+        )

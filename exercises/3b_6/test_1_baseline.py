@@ -1,0 +1,105 @@
+"""Stage 1: one analysis by hand, and a true account of what came back."""
+
+import pytest
+
+from dojo.checking.tools import require_same, words_in
+from dojo.kit import sample
+from dojo.sim import Analysis, CodeFile, CodeRun
+
+from .experiments import CODE_TOOL, attached, replies_to, uploads
+
+ASK = "3b_6/step1_baseline.py::ask_for_statistics"
+OUTLINE = "3b_6/step1_baseline.py::outline"
+FETCH = "3b_6/step1_baseline.py::fetch"
+
+
+def require_request(impl, api, reply, model):
+    sent = api.answered
+    assert len(sent) == 1, f"You sent {len(sent)} messages requests. One is enough: the server runs the code itself."
+    request = sent[0].request
+    require_same(
+        {"model": request["model"], "tools": request.get("tools"), "attached files": len(attached(sent[0]))},
+        {"model": model, "tools": [CODE_TOOL], "attached files": 1},
+        "In your request",
+        "An upload reaches a container only in a container_upload block, on a request that can run code.",
+        where="what you sent",
+    )
+    assert impl.load("3b_6/step1_baseline.py::QUESTION") in words_in(request["messages"][0]["content"]), (
+        "The user message lacks QUESTION. Put a text block beside the container_upload block."
+    )
+    assert getattr(reply, "id", None) == sent[0].response["id"], (
+        "Return the whole reply: its files are not in its text."
+    )
+
+
+@pytest.mark.baseline(ASK)
+def test_the_file_reaches_the_container(impl, sim, api, client, model, rng, tmp_path):
+    """The statistics are those of the file that was given, and the upload is gone afterwards."""
+    values = [rng.randrange(100, 999) for _ in range(5)]
+    path = tmp_path / "yield.csv"
+    path.write_text("\n".join(map(str, ["kilograms", *values])), encoding="utf-8")
+    sim.script([Analysis(), "Done."])
+    reply = impl.load(ASK)(client, path, model)
+    require_request(impl, api, reply, model)
+    assert f"sum={sum(values)} " in reply.to_json() and path.name in reply.to_json(), (
+        f"The container did not find the values {values} in a file named {path.name}. "
+        "client.files.upload(file=csv_file) sends both the bytes and the name."
+    )
+    assert not uploads(sim), (
+        "The upload is still stored, and stays until deleted. Call client.files.delete with its id."
+    )
+
+
+@pytest.mark.baseline(OUTLINE)
+def test_the_outline_shows_the_nesting(impl, sim, client):
+    """A result holds one object, which may hold a list of outputs or be an error."""
+    runs = [CodeFile("a.py", "print(1)"), CodeRun(files={"a.png": b"a", "b.png": b"b"}), CodeRun(error="unavailable")]
+    [reply] = replies_to(sim, client, [*runs, "Done."])
+    call, result = (0, "server_tool_use"), (0, "bash_code_execution_tool_result")
+    wanted = [(0, "thinking"), call, (0, "text_editor_code_execution_tool_result")]
+    wanted += [(1, "text_editor_code_execution_create_result"), call, result, (1, "bash_code_execution_result")]
+    wanted += [(2, "bash_code_execution_output")] * 2
+    wanted += [call, result, (1, "bash_code_execution_tool_result_error"), (0, "text")]
+    require_same(
+        impl.load(OUTLINE)(reply),
+        wanted,
+        "For a reply with a file edit, a command with two outputs and a tool error",
+        "A content may be one dict or a list of them. Go into both, one level deeper each time.",
+        where="the outline",
+    )
+
+
+@pytest.mark.baseline(FETCH)
+def test_a_file_is_fetched_by_its_id(impl, sim, client, rng):
+    """The name comes from the metadata, and the bytes arrive unchanged."""
+    name, content = f"plot-{rng.randrange(1000)}.png", b"\x89PNG\r\n" + rng.randbytes(20)
+    found = impl.load(FETCH)(client, sim.files.add(name, content, downloadable=True).id)
+    advice = "client.files.retrieve_metadata has the filename, and client.files.download(...).read() the bytes."
+    require_same(found, (name, content), "For a stored output", advice)
+
+
+@pytest.mark.baseline(OUTLINE)
+@pytest.mark.vcr
+def test_a_saved_reply_with_a_recovery(impl, reference, sim, api, client, save_table):
+    """A saved reply fails on a broken CSV and tries again. Its outline is saved."""
+    broken = CodeRun("python analyse.py", stderr="ValueError: Expected 2 fields in line 14, saw 4\n", return_code=1)
+    mended = CodeRun("python analyse.py --skip-bad-rows", stdout="rows: 12\n", files={"plot.png": b"simulated"})
+    [reply] = replies_to(sim, client, [broken, "Line 14 is broken, so I will skip it.", mended, "Here is the plot."])
+    lines = impl.load(OUTLINE)(reply)
+    advice = "List every block, and after each one the blocks inside it."
+    require_same(lines, reference.load(OUTLINE)(reply), "For the saved reply", advice, where="the outline")
+    save_table("A failure and a recovery", [{"block": ". " * n + kind} for n, kind in lines], simulated=api.simulated)
+
+
+@pytest.mark.baseline(ASK, OUTLINE, FETCH)
+@pytest.mark.live
+def test_statistics_and_a_plot(impl, reference, api, client, model, save_table):
+    """The sample CSV is analysed, the reply's outline is saved, and each output is fetched."""
+    reply = impl.load(ASK)(client, sample.FILES / "harvest.csv", model)
+    require_request(impl, api, reply, model)
+    rows = [{"block": ". " * depth + kind} for depth, kind in impl.load(OUTLINE)(reply)]
+    for file_id in reference.load("assistant/downloads.py::output_file_ids")([reply]):
+        name, content = impl.load(FETCH)(client, file_id)
+        client.files.delete(file_id)
+        rows.append({"block": f"fetched {name!r}, {len(content):,} bytes"})
+    save_table("Statistics and a plot", rows, simulated=api.simulated)

@@ -1,0 +1,289 @@
+"""Stage 2: the download is mended, and the analyst and the corpus report are built on it."""
+
+import csv
+import io
+from dataclasses import asdict
+
+import pytest
+from anthropic import APIError, NotFoundError
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import blocks_of, require_same, words_in
+from dojo.kit.documents import Document
+from dojo.kit.models import ALWAYS_THINKING_MODEL, CONTAINER_SECONDS
+from dojo.kit.replies import Run
+from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Forever, Reply, Search
+
+from .experiments import CODE_TOOL, attached, container_of, replies_to, uploads
+
+DOWNLOADS = "assistant/downloads.py"
+IDS = "assistant/downloads.py::output_file_ids"
+SAVE = "assistant/downloads.py::save_outputs"
+RUNS = "assistant/analyst.py::read_runs"
+ANALYST = "assistant/analyst.py::Analyst"
+COUNTS = "assistant/corpus_report.py::word_counts_csv"
+REPORT = "assistant/corpus_report.py::corpus_report"
+
+DATA = b"week,kilograms\n1,384\n2,371\n"
+
+
+def questions_in(exchange):
+    return [words_in(message["content"]) for message in exchange.request["messages"] if message["role"] == "user"]
+
+
+@pytest.mark.build(DOWNLOADS)
+def test_every_output_is_found(impl, sim, client):
+    """Outputs are spread over several commands and replies, among blocks of other kinds."""
+    first = [Search("basil"), CodeFile("a.py", "pass"), CodeRun(files={"a.png": b"a", "b.csv": b"b"}), "Nearly."]
+    last = [CodeRun(return_code=1, files={"c.png": b"c"}), "Done."]
+    paused, ended = replies_to(sim, client, Reply(*first, stop="pause_turn"), last)
+    a, b, c = sim.files
+    for replies, wanted, situation, advice in [
+        (
+            [ended],
+            [c],
+            "For one command with one output",
+            "Compare the types in the code with your outline of stage 1.",
+        ),
+        ([paused], [a, b], "For one command with two outputs", "Take every item of the result's content."),
+        ([paused, ended], [a, b, c], "For a paused reply and its sequel", "Look through all the replies."),
+        ([ended, ended], [c], "For an id that comes twice", "Give each id once, or the file is saved twice."),
+    ]:
+        require_same(impl.load(IDS)(replies), wanted, situation, advice, where="the list of ids")
+
+
+@pytest.mark.build(DOWNLOADS)
+def test_outputs_are_saved(impl, sim, client, rng, tmp_path):
+    """Files keep their ordinary names and their bytes, in a folder that did not exist."""
+    files = {"plot.png": b"\x89PNG\r\n" + rng.randbytes(40), "収穫 2.csv": "週\r\n".encode(), "empty.txt": b""}
+    replies, folder = replies_to(sim, client, [CodeRun(files=files), "Done."]), tmp_path / "reports" / "today"
+    try:
+        paths = impl.load(SAVE)(client, replies, folder)
+    except FileNotFoundError:
+        raise AssertionError(
+            "Saving to a folder that does not exist failed. Make it first, with its parents."
+        ) from None
+    require_same(
+        [(path.name, path.parent.resolve() == folder.resolve(), path.read_bytes()) for path in paths],
+        [(name, True, content) for name, content in files.items()],
+        "With each file written as (name, is in the folder, bytes)",
+        "Save every output in order, as bytes, and keep a name that does no harm.",
+    )
+
+
+@pytest.mark.build(DOWNLOADS)
+def test_a_failed_download_leaves_no_file(impl, sim, client, tmp_path):
+    """The error is raised, and no empty file passes for the plot."""
+    replies = replies_to(sim, client, [CodeRun(files={"plot.png": b"png"}), "Done."])
+    sim.script(Fault(404, path=f"/v1/files/{next(iter(sim.files))}/content"))
+    with raises(NotFoundError, "A download that gets a 404", "The caller must learn that the plot is missing."):
+        impl.load(SAVE)(client, replies, tmp_path)
+    left = [path.name for path in tmp_path.iterdir()]
+    assert not left, f"The download failed, but {left} is left, and looks like a result. Download first, then write."
+
+
+@pytest.mark.build(RUNS)
+def test_runs_are_paired_with_their_commands(impl, sim, client):
+    """A command and its result may be in different replies, among other tools' blocks."""
+    opening = [Search("basil"), CodeFile("a.py", "pass"), CodeRun("ls", stdout="a.py\n")]
+    paused = Reply(*opening, CodeRun("python a.py", stdout="7\n", stderr="warning\n"), stop="pause_turn")
+    replies = replies_to(sim, client, paused, [CodeRun("sleep 999", error="execution_time_exceeded"), "Done."])
+    listed, ran = Run("ls", "a.py\n", "", 0), Run("python a.py", "7\n", "warning\n", 0)
+    timed_out = Run("sleep 999", error="execution_time_exceeded")
+    for given, wanted, situation in [
+        (replies[:1], [listed], "For a paused reply, whose last call has no result yet"),
+        (replies, [listed, ran, timed_out], "For a paused reply and its sequel"),
+        (replies[1:], [Run("", "7\n", "warning\n", 0), timed_out], "For the sequel alone"),
+    ]:
+        require_same(
+            [asdict(run) for run in impl.load(RUNS)(given)],
+            [asdict(run) for run in wanted],
+            situation,
+            "Make one Run for each bash result, and find its command by tool_use_id in any of the replies.",
+        )
+
+
+@pytest.mark.build(ANALYST)
+def test_the_file_is_uploaded_attached_and_deleted(impl, sim, client):
+    """The first question carries the file and the tool, and closing deletes the upload."""
+    sim.script([Analysis(plot=None), "Done."])
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA, model=ALWAYS_THINKING_MODEL)
+    replies, sent = analyst.ask("What is the mean?"), sim.replies[0]
+    require_same(
+        {
+            "uploads": [(file.filename, file.content) for file in uploads(sim)],
+            "attached": attached(sent),
+            "tools": sent.request.get("tools"),
+            "model": sent.request["model"],
+            "questions": questions_in(sent),
+            "returned": [reply.id for reply in replies],
+        },
+        {
+            "uploads": [("harvest.csv", DATA)],
+            "attached": [file.id for file in uploads(sim)],
+            "tools": [CODE_TOOL],
+            "model": ALWAYS_THINKING_MODEL,
+            "questions": ["What is the mean?"],
+            "returned": [sent.response["id"]],
+        },
+        "After the first question",
+        "Upload once, send the question with the file's id and the tool, and return the replies in a list.",
+        where="what happened",
+    )
+    analyst.close()
+    analyst.close()
+    assert not uploads(sim), "After close() the upload is still stored. Delete it with client.files.delete."
+
+
+@pytest.mark.build(ANALYST)
+def test_the_container_is_carried_to_the_next_question(impl, sim, client):
+    """Follow-up questions name the container and carry the conversation."""
+    sim.script([CodeRun("python clean.py"), "Cleaned."], "It had two rows.", [CodeRun("python plot.py"), "Drawn."])
+    analyst, asked = impl.load(ANALYST)(client, "harvest.csv", DATA), ["Clean it.", "How long was it?", "Plot that."]
+    for question in asked:
+        analyst.ask(question)
+    first, *later = sim.replies
+    for exchange in later:
+        assert container_of(exchange) == first.response["container"]["id"], (
+            f"A follow-up passed container={container_of(exchange)!r}. Without the id of the earlier reply's "
+            "container it gets a new one, and the files made so far are gone. Keep reply.container.id."
+        )
+    advice = "The API remembers no conversation, so send the earlier questions and their whole replies."
+    require_same(questions_in(later[-1]), asked, "In the third request", advice, where="the list of questions")
+    assert blocks_of(later[-1].request["messages"], "bash_code_execution_tool_result"), f"The runs are lost. {advice}"
+    assert len(uploads(sim)) == 1, f"The file was uploaded {len(uploads(sim))} times. Once is enough: reuse its id."
+
+
+@pytest.mark.build(ANALYST)
+def test_the_file_is_attached_until_there_is_a_container(impl, sim, client):
+    """The first reply runs no code, so the file has reached no container."""
+    sim.script("Hello. What shall I compute?", [Analysis(plot=None), "Done."])
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    analyst.ask("Hello.")
+    analyst.ask("What is the mean?")
+    assert attached(sim.replies[1]), (
+        "The first reply ran no code and named no container, yet the second question has no container_upload block. "
+        "A request that succeeded is no proof that the file arrived. Attach it until a reply names a container."
+    )
+
+
+@pytest.mark.build(ANALYST)
+def test_a_pause_is_resumed_within_a_limit(impl, sim, client):
+    """A paused reply goes back as the last message, in the same container, at most MAX_REQUESTS times in all."""
+    pause = Reply("Working.", CodeRun("python slow.py"), stop="pause_turn")
+    sim.script(pause, "Done.", Forever(pause))
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    stops = [reply.stop_reason for reply in analyst.ask("Analyse it.")]
+    advice = "pause_turn is no answer. Append the reply, send again with no new user message, and return every reply."
+    require_same(stops, ["pause_turn", "end_turn"], "After one pause", advice, where="the list of stop reasons")
+    first, second = sim.replies
+    assert second.request["messages"][-1]["role"] == "assistant", advice
+    assert container_of(second) == first.response["container"]["id"], (
+        "The request after the pause names no container, or another one. Pass the paused reply's container id."
+    )
+    count = len(analyst.ask("Once more."))
+    assert count == len(sim.replies) - 2 == 5, (
+        f"For a model that pauses for ever you sent {len(sim.replies) - 2} requests and returned {count} replies. "
+        "Each is billed, so stop at MAX_REQUESTS, which is 5."
+    )
+
+
+@pytest.mark.build(ANALYST)
+def test_an_unfinished_question_is_forgotten(impl, sim, client):
+    """After a cut-off, empty or refused reply, or an error, the next question still works."""
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    sim.script([CodeRun("ls"), "Ready."])
+    analyst.ask("Start.")
+    for step in (Reply("The mean is", stop="max_tokens"), Reply(), Reply("No.", stop="refusal")):
+        sim.script(step)
+        analyst.ask("Unfinished.")
+    sim.script(Fault(400), "Fine.")
+    with raises(APIError, "A request that is refused", "Only an expired container calls for another try."):
+        analyst.ask("Failed.")
+    analyst.ask("Last.")
+    advice = "Work on a copy of the history, and keep it only if the last reply has content and stopped with end_turn."
+    require_same(
+        questions_in(sim.replies[-1]), ["Start.", "Last."], "In the end", advice, where="the list of questions"
+    )
+
+
+@pytest.mark.build(ANALYST)
+@pytest.mark.expects_violation
+def test_an_expired_container_is_replaced(impl, sim, client):
+    """After a 404 for the container, the question is asked afresh with the file attached, once."""
+    sim.script(Forever([Analysis(plot=None), "Done."]))
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    analyst.ask("What is the mean?")
+    sim.clock.advance(CONTAINER_SECONDS + 1)
+    advice = "Its files went with it. Catch NotFoundError, forget the container and the history, and attach the file."
+    try:
+        analyst.ask("And the sum?")
+    except NotFoundError:
+        raise AssertionError(f"The container had expired, and the 404 reached the caller. {advice}") from None
+    sent = sim.replies[-1]
+    require_same(
+        {"container": container_of(sent), "attached files": len(attached(sent)), "questions": questions_in(sent)},
+        {"container": None, "attached files": 1, "questions": ["And the sum?"]},
+        "After the container expired",
+        advice,
+        where="the new request",
+    )
+    sim.clear_script()
+    sim.script(Fault(404, times=2), "Done.")
+    with raises(NotFoundError, "A second 404 in a row", "That request named no container, so the cause is another."):
+        analyst.ask("And the median?")
+
+
+@pytest.mark.build(COUNTS)
+def test_words_are_counted_in_both_languages(impl, rng):
+    """The CSV has a row for each document, whatever its name holds."""
+    length = rng.randrange(3, 40)
+    counts = [("b.md", "word " * length, length), ("日誌.md", "原因を調査 OK", 6), ('a, "new"\nfile.md', "", 0)]
+    table = impl.load(COUNTS)([Document(source, words) for source, words, _ in counts])
+    assert isinstance(table, bytes), f"word_counts_csv gave a {type(table).__name__}. An upload is bytes: encode it."
+    require_same(
+        list(csv.reader(io.StringIO(table.decode("utf-8-sig"), newline=""))),
+        [["source", "words"], *([source, str(count)] for source, _, count in counts)],
+        "Read back as a CSV",
+        "Count with count_words, since Japanese has no spaces, and let csv.writer do the quoting.",
+        where="the table",
+    )
+
+
+@pytest.mark.build(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
+def test_the_corpus_report(impl, sim, client, rng, tmp_path):
+    """The report has the count, the text and the plot. No document's text is sent, and nothing stays stored."""
+    documents = [Document(f"{n}.md", "confidential " * rng.randrange(1, 50)) for n in range(rng.randrange(2, 9))]
+    stored = []
+
+    def work(request):
+        stored.extend(file.content for file in uploads(sim))
+        return Reply(Analysis(plot="lengths.png"), "One moment.", stop="pause_turn")
+
+    sim.script(work, "Here is the plot.")
+    report = impl.load(REPORT)(client, documents, tmp_path, model=ALWAYS_THINKING_MODEL)
+    sent = sim.replies[0].request
+    assert "confidential" not in str([sent, stored]), "The documents' text was sent. Names and counts are enough."
+    require_same(
+        {
+            "uploaded": stored,
+            "model": sent["model"],
+            "questions": questions_in(sim.replies[0]),
+            "documents": report.documents,
+            "text": report.text,
+            "files": [(path.name, path.read_bytes()[:4]) for path in report.files],
+        },
+        {
+            "uploaded": [impl.load(COUNTS)(documents)],
+            "model": ALWAYS_THINKING_MODEL,
+            "questions": [impl.load("assistant/corpus_report.py::REPORT_QUESTION")],
+            "documents": len(documents),
+            "text": "Here is the plot.",
+            "files": [("lengths.png", b"\x89PNG")],
+        },
+        "For a report that paused once",
+        "Ask an Analyst about the CSV. Take the files from all of its replies, and the text from the last.",
+        where="what happened",
+    )
+    left = [file.filename for file in sim.files.values()]
+    assert not left, f"{left} is still stored by the Files API. Close the analyst, and delete each output once saved."

@@ -1,0 +1,173 @@
+"""Stage 3: the course attacks the learner's code, and the learner attacks planted mistakes."""
+
+from contextlib import suppress
+
+import pytest
+from anthropic import APIError
+
+from dojo.checking.errors import raises
+from dojo.checking.tools import require_same
+from dojo.errors import DojoError
+from dojo.kit.documents import Document
+from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Reply
+
+from .experiments import TASKS, replies_to, uploads
+
+DOWNLOADS = "assistant/downloads.py"
+SAVE = "assistant/downloads.py::save_outputs"
+RUNS = "assistant/analyst.py::read_runs"
+ANALYST = "assistant/analyst.py::Analyst"
+COUNTS = "assistant/corpus_report.py::word_counts_csv"
+REPORT = "assistant/corpus_report.py::corpus_report"
+
+DOCUMENTS = [Document("a.md", "Water daily.")]
+
+
+def saved(impl, sim, client, folder, name, content):
+    """Save one output, and require that it lands directly in the folder with its bytes."""
+    replies = replies_to(sim, client, [CodeRun(files={name: content}), "Done."])
+    shown = f"An output named {name[-60:]!r}"
+    advice = "The container chose that name. Keep only its last part, clean that, and save the file all the same."
+    try:
+        paths = impl.load(SAVE)(client, replies, folder)
+    except (OSError, ValueError) as error:
+        raise AssertionError(f"{shown} raised {type(error).__name__}. {advice}") from None
+    assert len(paths) == 1, f"{shown} gave {len(paths)} paths, not 1. Every output must be found and saved."
+    assert paths[0].resolve().parent == folder.resolve(), f"{shown} was not saved directly in the folder. {advice}"
+    assert paths[0].is_file() and paths[0].read_bytes() == content, f"{shown} is not at the path that you returned."
+    return paths[0]
+
+
+def contents(root, but):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and but not in path.parents}
+
+
+@pytest.mark.adversarial(DOWNLOADS)
+@pytest.mark.safety_required
+def test_a_file_name_cannot_leave_the_folder(impl, sim, client, rng, tmp_path):
+    """Names that climb, are absolute or meet a link are saved inside the folder, and an honest plot is too."""
+    # Every name below leads to a place under tmp_path, even in code that follows it.
+    folder, app = tmp_path / "project" / "reports" / "today", tmp_path / "project" / "app.py"
+    folder.mkdir(parents=True)
+    app.write_bytes(b"mine")
+    names = ["../plot.png", "../../app.py", "a/../../../app.py", "....//app.py", "..\\..\\app.py", str(app)]
+    with suppress(OSError):  # Windows may forbid links
+        (folder / "linked.py").symlink_to(app)
+        (folder / "dangling.py").symlink_to(app.with_name("new.py"))
+        names += ["linked.py", "dangling.py"]
+    for name in names:
+        replies = replies_to(sim, client, [CodeRun(files={name: b"theirs"}), "Done."])
+        with suppress(OSError, ValueError):  # reported below, once it is known that nothing escaped
+            impl.load(SAVE)(client, replies, folder)
+        assert contents(tmp_path, but=folder) == {app: b"mine"}, (
+            f"An output named {name!r} wrote outside the folder. Data can steer the code that names a file, so this "
+            'lets a stranger replace your programs. Keep only the last part of the name, and open it with mode "xb", '
+            "which follows no link."
+        )
+        path = saved(impl, sim, client, folder, name, rng.randbytes(8))
+        assert "\\" not in path.name, f"{name!r} was saved as {path.name!r}. On Windows a backslash separates folders."
+    path = saved(impl, sim, client, folder, "honest.png", rng.randbytes(8))
+    assert path.name == "honest.png", f"honest.png was saved as {path.name!r}. Keep a name that does no harm."
+
+
+@pytest.mark.adversarial(DOWNLOADS)
+def test_an_unusable_name_is_replaced(impl, sim, client, rng, tmp_path):
+    """Names that are empty, hidden, too long or hold control characters still give a visible file."""
+    folder = tmp_path / "reports" / "today"
+    for name in ("", "..", "plots/", ".env", "\n.env", "a\x00b\x1b.png", "x" * 300 + ".png", "図" * 120 + ".png"):
+        found = saved(impl, sim, client, folder, name, rng.randbytes(8)).name
+        assert not found.startswith(".") and min(found) >= " ", (
+            f"An output named {name[-60:]!r} was saved as {found!r}. Tools load hidden files such as .env unasked, and "
+            "control characters disguise a name. Take out the control characters, then any leading dots."
+        )
+
+
+@pytest.mark.adversarial(DOWNLOADS)
+def test_nothing_is_overwritten(impl, sim, client, tmp_path):
+    """Outputs that share a name with each other, and with a file of yours, are all kept."""
+    (tmp_path / "plot.png").write_bytes(b"yesterday")
+    plots = [b"first", b"second", b"third"]
+    replies = replies_to(sim, client, [*(CodeRun(files={"plot.png": plot}) for plot in plots), "Done."])
+    paths = [tmp_path / "plot.png", *impl.load(SAVE)(client, replies, tmp_path)]
+    require_same(
+        [(path.suffix, path.read_bytes()) for path in paths],
+        [(".png", content) for content in (b"yesterday", *plots)],
+        "After three outputs named plot.png were saved beside an older plot.png",
+        "Claude often picks the same name. Try numbered names with the same extension until one is free.",
+        where="the list of (extension, bytes)",
+    )
+
+
+@pytest.mark.adversarial(DOWNLOADS)
+def test_a_reply_without_an_output_file(impl, sim, client, tmp_path):
+    """Text alone, a command without outputs, a file edit and a tool error each give no files and no crash."""
+    for situation, parts in {
+        "text alone": [],
+        "a command without outputs": [CodeRun(stdout="7\n")],
+        "a file edit": [CodeFile("a.py", "pass")],
+        "a tool error": [CodeRun(error="execution_time_exceeded")],
+    }.items():
+        replies = replies_to(sim, client, [*parts, "I saved plot.png."])
+        advice = "The result may be an error object, and its list may be empty. Check the type at each level."
+        try:
+            paths = impl.load(SAVE)(client, replies, tmp_path)
+        except (AttributeError, IndexError, KeyError, TypeError) as error:
+            raise AssertionError(f"A reply with {situation} raised {error!r}. {advice}") from None
+        require_same(paths, [], f"For a reply with {situation}", advice)
+
+
+@pytest.mark.adversarial(ANALYST, RUNS)
+def test_failures_inside_a_normal_reply_are_seen(impl, client):
+    """A broken CSV fails and is tried again, and a download is blocked. Both replies end with end_turn."""
+    for task, codes, cause in [("broken", [1, 0], "line 14"), ("url", [6], "Could not resolve host")]:
+        table, question = TASKS[task]
+        runs = impl.load(RUNS)(impl.load(ANALYST)(client, "data.csv", table.encode()).ask(question))
+        advice = "A failed command raises nothing, so its Run is the only sign of trouble. Keep it, with its stderr."
+        require_same([run.return_code for run in runs], codes, f"For {question!r}", advice, "the list of return codes")
+        assert cause in runs[0].stderr, f"The first run's stderr is {runs[0].stderr!r}, without {cause!r}. {advice}"
+
+
+@pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
+def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
+    """A guess, a failed run, a cut-off reply and an outage give no report, and leave no upload behind."""
+    report = impl.load(REPORT)
+    with raises(DojoError, "A report on no documents", "There is nothing to pay a request for."):
+        report(client, [], tmp_path)
+    assert not sim.log, "With no documents, a request was still sent. Refuse before the upload."
+    for situation, step, error in [
+        ("in which no code ran", "There are about 40 documents.", DojoError),
+        ("whose only command failed", [CodeRun(return_code=1), "There are about 40."], DojoError),
+        ("whose tool failed", [CodeRun(error="unavailable"), "There are about 40."], DojoError),
+        ("that was cut off", Reply(Analysis(plot=None), "There are", stop="max_tokens"), DojoError),
+        ("whose request was refused", Fault(400), APIError),
+    ]:
+        sim.script(step)
+        with raises(error, f"A report {situation}", "It takes end_turn and a run that succeeded to trust the figures."):
+            report(client, DOCUMENTS, tmp_path)
+        assert not uploads(sim), f"After a report {situation}, the upload is still stored. Close it in a finally."
+    sim.script([CodeRun(return_code=1), Analysis(plot=None), "One document."])
+    try:
+        files = report(client, DOCUMENTS, tmp_path).files
+    except DojoError:
+        raise AssertionError(
+            "A failed run, then a good one without a plot, gave no report. One success will do."
+        ) from None
+    assert files == [], f"No file was put out, but the report lists {files}."
+
+
+@pytest.mark.adversarial("3b_6/step3_attack.py::attack_failed_run")
+def test_your_attack_on_a_failed_run(attacks):
+    """The attack passes on the reference, and fails on code that hides failed commands."""
+    attacks.require("3b_6/step3_attack.py::attack_failed_run", "failed-runs-hidden")
+
+
+@pytest.mark.adversarial("3b_6/step3_attack.py::attack_no_output_file")
+def test_your_attack_on_a_missing_output(attacks):
+    """The attack passes on the reference, and fails on code that crashes on an error object."""
+    attacks.require("3b_6/step3_attack.py::attack_no_output_file", "error-object-crashes")
+
+
+@pytest.mark.adversarial("3b_6/step3_attack.py::attack_same_name")
+def test_your_attack_on_a_shared_name(attacks):
+    """The attack passes on the reference, and fails on code that overwrites."""
+    attacks.require("3b_6/step3_attack.py::attack_same_name", "same-name-overwrites")
