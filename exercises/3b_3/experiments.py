@@ -53,7 +53,7 @@ def require_one_request_each(exchanges, cases, model):
     )
 
 
-def require_figures(row, exchanges, cases, situation, *more):
+def require_figures(row, exchanges, cases, situation, *more, real_clock):
     """Accuracy, cost, time and the figures named in `more` agree with the replies that really came back."""
     actual = {
         "accuracy": sum(map(_is_right, exchanges, cases)) / len(cases),
@@ -72,8 +72,8 @@ def require_figures(row, exchanges, cases, situation, *more):
         where="the row",
     )
     seconds = sum(e.seconds for e in exchanges) / len(cases)
-    # A real run may also wait between retries, which no exchange records.
-    most = seconds + 0.01 if exchanges[0].simulated else float("inf")
+    # A real clock also sees the SDK's work and its waits between retries, which no exchange records.
+    most = float("inf") if real_clock else seconds + 0.01
     assert seconds * 0.9 <= row.get("mean_seconds", -1) <= most, (
         f"{situation}, a case took {seconds:.2f} s on average, but mean_seconds is {row.get('mean_seconds')}. "
         "Pass clock=clock to run_eval: offline, only that clock moves."

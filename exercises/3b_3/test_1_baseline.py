@@ -11,7 +11,7 @@ from .experiments import erratic, four_of_five, require_figures, require_one_req
 BASELINE = "3b_3/step1_baseline.py::measure_baseline"
 
 
-def measured(impl, api, cases, model):
+def measured(impl, api, cases, model, real_clock=False):
     earlier = len(api.answered)
     row = impl.load(BASELINE)(api.client, cases, model, api.clock)
     sent = api.answered[earlier:]
@@ -26,7 +26,7 @@ def measured(impl, api, cases, model):
             assert request.get("output_config", {}).get("effort") == "low", (
                 f'{model} cannot stop thinking, so its baseline needs output_config={{"effort": "low"}}.'
             )
-    require_figures(row, sent, cases, f"On {model}", "output_tokens")
+    require_figures(row, sent, cases, f"On {model}", "output_tokens", real_clock=real_clock)
     return row
 
 
@@ -43,5 +43,5 @@ def test_the_baseline_suits_each_model(impl, sim, api, rng):
 def test_the_baseline_is_saved(impl, sim, api, model, save_table):
     """The five hard questions are asked with as little thinking as the model allows."""
     sim.script(Forever(four_of_five))
-    row = measured(impl, api, HARD_QUESTIONS, model)
+    row = measured(impl, api, HARD_QUESTIONS, model, real_clock=True)
     save_table(f"The baseline ({model})", [row], simulated=api.simulated)

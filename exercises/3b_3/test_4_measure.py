@@ -25,7 +25,7 @@ READ = "assistant/thoughts.py::read_thoughts"
 CHAT = "assistant/thoughts.py::chat_with_thinking"
 
 
-def measured(impl, api, cases, model, levels):
+def measured(impl, api, cases, model, levels, real_clock=False):
     earlier = len(api.answered)
     rows = impl.load(COMPARE)(api.client, cases, model, levels, api.clock)
     sent = api.answered[earlier:]
@@ -42,7 +42,9 @@ def measured(impl, api, cases, model, levels):
                 "A row must be measured at its own level: pass that to chat_with_thinking.",
                 where="the request",
             )
-        require_figures(rows[level], exchanges, cases, f"At the level {level!r}", "thinking_tokens")
+        require_figures(
+            rows[level], exchanges, cases, f"At the level {level!r}", "thinking_tokens", real_clock=real_clock
+        )
     return rows
 
 
@@ -63,7 +65,7 @@ def test_each_level_is_measured(impl, sim, api, rng):
 def test_efforts_are_compared(impl, sim, api, model, save_table):
     """The five hard questions are asked at each effort, and the figures are saved."""
     sim.script(Forever(four_of_five))
-    rows = measured(impl, api, HARD_QUESTIONS, model, LEVELS)
+    rows = measured(impl, api, HARD_QUESTIONS, model, LEVELS, real_clock=True)
     if not api.simulated:
         save_table(f"Efforts ({model})", table(rows), simulated=False)
     for fixed_model, fixed in memo_rows(impl).items():
@@ -75,7 +77,7 @@ def test_efforts_are_compared(impl, sim, api, model, save_table):
 def test_budgets_are_compared(impl, sim, api, save_table):
     """The same questions are asked on an older model, with a small budget and a large one."""
     sim.script(Forever(four_of_five))
-    rows = measured(impl, api, HARD_QUESTIONS, BUDGET_THINKING_MODEL, BUDGETS)
+    rows = measured(impl, api, HARD_QUESTIONS, BUDGET_THINKING_MODEL, BUDGETS, real_clock=True)
     if not api.simulated:
         save_table(f"Budgets ({BUDGET_THINKING_MODEL})", table(rows), simulated=False)
 
