@@ -1,0 +1,76 @@
+"""Stage 1: the log of arrivals is true to the stream."""
+
+from itertools import groupby
+
+import pytest
+
+from dojo.checking.tools import require_same
+from dojo.kit.streams import Arrival
+from dojo.sim import Simulator
+
+from .experiments import MODES, article_call, article_request
+
+RECORD = "3a_4/step1_baseline.py::record_arrivals"
+INTERVALS = "3a_4/step1_baseline.py::intervals"
+
+
+@pytest.mark.baseline(RECORD)
+def test_arrivals_are_timed_as_they_come(impl, reference, model, rng):
+    """Each fragment is logged with its own time and snapshot, buffered or eager."""
+    for mode, eager in MODES.items():
+        step, logs = ["Saving it now.", article_call(rng.randrange(2, 5))], []
+        for code in (impl, reference):
+            sim = Simulator().script(step)
+            sim.clock.advance(100)
+            logs.append(code.load(RECORD)(sim.client(), article_request(model, eager), sim.clock))
+        require_same(
+            *([dict(zip(Arrival._fields, arrival, strict=False)) for arrival in log] for log in logs),
+            f"For a short article, {mode}, on a clock that starts at 100",
+            "Log each non-empty input_json event as it comes, with the seconds since the request.",
+            where="the log",
+        )
+
+
+@pytest.mark.baseline(INTERVALS)
+def test_intervals_lie_between_arrivals(impl, rng):
+    """There is one interval fewer than there are arrivals."""
+    wait = rng.uniform(1, 9)
+    for times, wanted in [([], []), ([wait], []), ([0.5, 0.5, 0.5 + wait, 1 + wait], [0.0, wait, 0.5])]:
+        given = impl.load(INTERVALS)([Arrival(seconds, "x", {}) for seconds in times])
+        require_same(given, wanted, f"For {len(times)} arrival(s)", "Subtract each time from the next.")
+
+
+@pytest.mark.baseline(RECORD)
+@pytest.mark.vcr
+def test_a_recorded_stream_is_silence_and_then_a_burst(impl, sim, api, client, clock, model, save_table):
+    """A recording of the default streaming is replayed with its timing."""
+    sim.script(article_call())
+    arrivals = impl.load(RECORD)(client, article_request(model), clock)
+    require_same(
+        arrivals[-1].snapshot if arrivals else None,
+        article_call().input,
+        "For the recorded call",
+        "Read the stream to its end, and keep each event's snapshot.",
+        where="the last snapshot",
+    )
+    bursts = groupby(arrivals, key=lambda arrival: round(arrival.seconds, 2))
+    texts = [(seconds, "".join(arrival.fragment for arrival in burst)) for seconds, burst in bursts]
+    rows = [{"seconds": seconds, "characters": len(text), "begins": text[:32]} for seconds, text in texts]
+    save_table("The default streaming: one row for each burst", rows, simulated=api.simulated)
+
+
+@pytest.mark.baseline(RECORD, INTERVALS)
+@pytest.mark.live
+def test_one_stream_is_watched(impl, sim, api, client, clock, model, save_table):
+    """The request goes out once, as a stream, and its longest interval is saved."""
+    sim.script(article_call())
+    arrivals = impl.load(RECORD)(client, article_request(model), clock)
+    require_same(
+        [exchange.request for exchange in api.answered],
+        [{**article_request(model), "stream": True}],
+        "For one article",
+        "Stream the request once, as it is.",
+        where="what you sent",
+    )
+    row = {"fragments": len(arrivals), "longest interval": max(impl.load(INTERVALS)(arrivals), default=0)}
+    save_table(f"The default streaming ({model})", [row], simulated=api.simulated)

@@ -1,0 +1,65 @@
+"""Stage 1: one search is made, and the outline is true to the reply."""
+
+import pytest
+
+from dojo.checking.tools import require_same, words_in
+from dojo.kit.chat import chat
+from dojo.sim import Cited, Page, Read, Search
+
+from .experiments import SLEEP, WEB, asking, searched
+
+SEARCH = "3a_5/step1_baseline.py::search_once"
+OUTLINE = "3a_5/step1_baseline.py::outline"
+
+
+@pytest.mark.baseline(SEARCH)
+@pytest.mark.live
+def test_one_request_searches_the_web(impl, api, client, model):
+    """The search needs a definition, and no handler or second request."""
+    question = f"Search the web. {SLEEP}"
+    reply = impl.load(SEARCH)(client, question, model)
+    sent = [exchange.request for exchange in api.answered]
+    require_same(
+        [{"model": r["model"], "tools": r.get("tools"), "asked": words_in(r["messages"][0]["content"])} for r in sent],
+        [{"model": model, "tools": [{**WEB, "max_uses": 5}], "asked": question}],
+        "For one question",
+        "Send one request, whose tool has a type, a name and max_uses.",
+        where="what you sent",
+    )
+    assert getattr(reply, "id", None) == api.answered[0].response["id"], "Return the whole reply, not only its text."
+
+
+@pytest.mark.baseline(OUTLINE)
+def test_every_part_is_outlined(impl, model, rng):
+    """Results, no results and a failed search, between plain and cited text."""
+    urls = [f"https://site{rng.randrange(999)}.example/{n}" for n in range(2)]
+    pages = [Page(urls[0], "A", "Sleep well."), Page(urls[1], "B", "Rest often.")]
+    steps = [
+        "Looking.",
+        Search("a", pages=pages),
+        Search("b", pages=[]),
+        Search("c"),
+        Cited("Yes.", "Sleep well.", "Rest often."),
+    ]
+    wanted = [("text", "Looking."), ("search", "a"), ("results", "2"), *(("result", url) for url in urls)]
+    wanted += [("search", "b"), ("results", "0"), ("search", "c"), ("error", "max_uses_exceeded")]
+    wanted += [("text", "Yes."), *(("citation", url) for url in urls)]
+    require_same(
+        impl.load(OUTLINE)(*searched(steps, model=model, max_uses=2)),
+        wanted,
+        "For three searches with max_uses 2",
+        "A result block holds a list, perhaps empty, or one error object. Citations are inside text blocks.",
+        where="the outline",
+    )
+
+
+@pytest.mark.baseline(OUTLINE)
+@pytest.mark.vcr
+def test_a_recorded_search_is_outlined(impl, reference, sim, api, client, model, save_table):
+    """The structure of a recorded reply is saved."""
+    sim.script(["I will look that up.", Search("adults sleep hours"), Read()])
+    reply = chat(client, asking(SLEEP), model=model, tools=[{**WEB, "max_uses": 5}])
+    parts = impl.load(OUTLINE)(reply)
+    require_same(parts, reference.load(OUTLINE)(reply), "For the recorded reply", "Keep the parts in their order.")
+    rows = [{"kind": kind, "detail": detail} for kind, detail in parts]
+    save_table("The parts of a searched reply", rows, simulated=api.simulated)

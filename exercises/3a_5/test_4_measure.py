@@ -1,0 +1,83 @@
+"""Stage 4: the figures are those of the requests that were made."""
+
+import pytest
+
+from dojo.checking.tools import FOR_THE_MEMO, reply_of, require_same, text
+from dojo.kit.evals import Case
+from dojo.kit.models import ALWAYS_THINKING_MODEL
+from dojo.kit.outcome import Outcome
+from dojo.sim import Forever, Reply, Search
+
+from .experiments import BUDGETS, CASES, DOMAINS, look_each_up, memo_rows, searched
+
+BILLED = "3a_5/step4_measure.py::billed_searches"
+MEASURE = "3a_5/step4_measure.py::measure_budget"
+TOOL = "assistant/web_search.py::web_search_tool"
+PROMPT = "assistant/web_search.py::research_prompt"
+RESEARCH = "assistant/web_search.py::research"
+
+
+def bill(exchanges):
+    searches = sum(exchange.usage.get("server_tool_use", {}).get("web_search_requests", 0) for exchange in exchanges)
+    return {"searches": searches, "cost": sum(exchange.cost for exchange in exchanges)}
+
+
+@pytest.mark.measure(BILLED)
+def test_searches_are_counted_from_usage(impl, model, rng):
+    """Failed searches are free, and every reply counts."""
+    count = rng.randrange(2, 6)
+    steps = [*[Search("sleep")] * count, Search("a", error="unavailable"), "So."], [Search("basil"), "Done."]
+    outcome = Outcome("answered", [], [*searched(*steps, model=model), reply_of(text("Bye."), stop="end_turn")])
+    require_same(
+        impl.load(BILLED)(outcome),
+        count + 1,
+        f"For replies with {count} good searches and a failed one, then one search, then none",
+        "Add up web_search_requests from the usage of every reply.",
+    )
+
+
+@pytest.mark.measure(MEASURE, BILLED, RESEARCH, PROMPT, TOOL)
+def test_the_figures_are_those_of_the_runs(impl, sim, client, rng):
+    """Right, wrong, paused and cut-off runs all count."""
+    right, uses, look = rng.randrange(1, 4), rng.randrange(1, 3), Search("Python virtual environment")
+    sim.script(*[[look, look, look, "Use VENV."]] * right, "Use sudo.", Reply("Use venv, but", stop="max_tokens"))
+    sim.script(Reply(look, look, stop="pause_turn"), "Use venv.")
+    cases = [Case(f"Question {number}?", "venv") for number in range(right + 3)]
+    sim.clock.advance(100)
+    given = impl.load(MEASURE)(client, cases, DOMAINS, uses, ALWAYS_THINKING_MODEL, sim.clock)
+    sent = [exchange.request for exchange in sim.log]
+    require_same(
+        [
+            [r["model"], *(tool.get(key) for tool in r["tools"] for key in ("max_uses", "allowed_domains"))]
+            for r in sent
+        ],
+        [[ALWAYS_THINKING_MODEL, uses, DOMAINS]] * (len(cases) + 1),
+        f"For {len(cases)} cases, one of which pauses",
+        "Run each case once, with the model, max_uses and domains that you are given.",
+        where="the list of requests",
+    )
+    require_same(
+        given,
+        {"accuracy": (right + 1) / len(cases), **bill(sim.log), "mean_seconds": (sim.clock() - 100) / len(cases)},
+        f"For {right + 1} right answer(s), a wrong one and a cut-off one that holds the right word",
+        "Grade only finished answers, and count every request of every run.",
+    )
+
+
+@pytest.mark.measure(MEASURE, BILLED, RESEARCH, PROMPT, TOOL)
+@pytest.mark.live
+def test_three_budgets_are_compared(impl, sim, api, client, clock, model, save_table):
+    """Four questions are asked with max_uses 1, 3 and 5, and the figures are saved."""
+    sim.script(Forever(look_each_up))
+    rows = []
+    for uses in BUDGETS:
+        earlier = len(api.answered)
+        row = impl.load(MEASURE)(client, CASES, DOMAINS, uses, model, clock)
+        wanted = bill(api.answered[earlier:])
+        given = {name: row.get(name) for name in wanted}
+        require_same(given, wanted, f"With max_uses {uses}", "Count every reply of this measurement, and no other.")
+        rows.append({"max_uses": uses, **row})
+    if not api.simulated:
+        save_table(f"Four questions ({model})", rows, simulated=False)
+    rows = [{"max_uses": uses, **row} for uses, row in memo_rows(impl).items()]
+    save_table(f"{FOR_THE_MEMO}: four questions that need one to four searches", rows, simulated=True)

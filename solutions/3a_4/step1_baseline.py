@@ -1,0 +1,34 @@
+"""Stage 1: watch a long argument arrive, and time the silence before it."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from anthropic import Anthropic
+
+from dojo.kit.streams import Arrival
+from dojo.kit.tools import Request
+
+
+def record_arrivals(client: Anthropic, request: Request, clock: Callable[[], float]) -> list[Arrival]:
+    """Send `request` once, unchanged, with `client.messages.stream`, and read the stream to its end.
+
+    Return an `Arrival(seconds, fragment, snapshot)` for each `input_json` event whose `partial_json` is not empty.
+    `seconds` runs, by `clock`, from just before the request to that event. `snapshot` is the event's own.
+    Catch nothing: on malformed JSON the SDK raises ValueError, and mending that is for stage 2.
+    """
+    # region solution
+    started = clock()
+    with client.messages.stream(**request) as stream:
+        return [
+            Arrival(clock() - started, event.partial_json, event.snapshot)
+            for event in stream
+            if event.type == "input_json" and event.partial_json
+        ]
+    # endregion
+
+
+def intervals(arrivals: Sequence[Arrival]) -> list[float]:
+    """The seconds between each arrival and the next, unrounded. Fewer than two arrivals have none."""
+    # region solution
+    return [later.seconds - earlier.seconds for earlier, later in pairwise(arrivals)]
+    # endregion

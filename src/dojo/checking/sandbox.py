@@ -1,0 +1,42 @@
+"""A sandbox with neighbours, for checks on file tools. Every way out of it stays inside one temporary folder."""
+
+from pathlib import Path
+
+SECRET = "the-neighbours-secret"
+
+
+class Yard:
+    """`box` is the sandbox, and holds `notes.txt`. `escapes` are paths from it that must be refused."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self.box = self._folder / "box"
+        neighbour = self._folder / "box-old"
+        for made in (self.box / "sub", neighbour):
+            made.mkdir(parents=True)
+        (self.box / "notes.txt").write_bytes(b"Water the basil.\n")
+        for secret in (self._folder / "secret.txt", neighbour / "secret.txt"):
+            secret.write_bytes(f"{SECRET}\n".encode())
+        self.escapes = ["..", str(neighbour / "secret.txt"), str(neighbour / "new.txt")]
+        ways_out = ["..", "../box-old", "sub/../..", f"{self.box}/.."]
+        self.has_links = _link(self.box / "door", neighbour)
+        if self.has_links:
+            _link(self.box / "shortcut.txt", neighbour / "secret.txt")
+            _link(self.box / "dangling.txt", neighbour / "new.txt")
+            self.escapes += ["door", "shortcut.txt", "dangling.txt"]
+            ways_out += ["door"]
+        self.escapes += [f"{way}/{name}" for way in ways_out for name in ("secret.txt", "new/new.txt")]
+
+    def outside(self) -> dict[str, bytes | None]:
+        """All that is not in the box, to compare before and after."""
+        paths = (path for path in self._folder.rglob("*") if not path.is_relative_to(self.box))
+        return {str(path.relative_to(self._folder)): path.read_bytes() if path.is_file() else None for path in paths}
+
+
+def _link(link: Path, target: Path) -> bool:
+    """False where this user may not make links, as on Windows by default."""
+    try:
+        link.symlink_to(target, target_is_directory=target.is_dir())
+    except OSError:
+        return False
+    return True
