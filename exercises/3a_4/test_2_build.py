@@ -74,7 +74,10 @@ def test_a_streamed_reply_is_whole(impl, sim, client, model, rng):
     require_same(sent, [{**request, "stream": True}], "For one reply", "Stream it once, as it is.", "what you sent")
     wanted = Simulator().script(step).client().messages.create(**request)
     require_same(
-        *(plain(reply.model_dump(include={"content", "stop_reason", "usage"})) for reply in (given, wanted)),
+        *(
+            plain(reply.model_dump(include={"content", "stop_reason", "usage"}, exclude_none=True))
+            for reply in (given, wanted)
+        ),
         "Compared with the same reply unstreamed",
         "Give `assemble` every event. Join each block's own fragments, a search's too, and parse them once.",
         where="the reply",

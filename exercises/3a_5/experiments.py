@@ -22,11 +22,11 @@ def asking(question="Please do it."):
 
 
 def look_each_up(request):
-    """Offline, the model tries one search for each module, and knows only what `max_uses` lets it find."""
-    names = _TOPICS[request.question]
+    """Offline, the model makes one search for each module, up to `max_uses`, and knows only what it finds."""
+    names = _TOPICS[request.question][: request.tools[0].get("max_uses")]
     facts = {name: f"{name} was added in version {_ADDED_IN[name]}." for name in names}
     searches = [Search(name, pages=[Page(f"https://{DOMAINS[1]}/{name}", name, fact)]) for name, fact in facts.items()]
-    return [*searches, " ".join(list(facts.values())[: request.tools[0].get("max_uses")])]
+    return [*searches, " ".join(facts.values())]
 
 
 def memo_rows(impl):
