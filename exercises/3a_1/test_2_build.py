@@ -201,7 +201,7 @@ def test_bad_input_gets_an_error_to_act_on(impl):
                 impl.load(LIST)(library_of(TITLES), **{name: value})
             except ToolError as error:
                 for part in [name, "100"] if name == "limit" else [name]:
-                    assert part in str(error), (
+                    assert part in str(error).lower(), (
                         f"For {name}={value!r} the error is {str(error)!r}, which does not mention {part}. "
                         "The model must be able to get the next call right from this message alone."
                     )

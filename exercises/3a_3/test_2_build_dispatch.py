@@ -68,12 +68,12 @@ def test_a_bad_read_says_what_to_do(impl):
     library, why = Library([Document("a.md", "Basil")]), "An empty or wrong page would be taken for the document."
     for source, start, parts in [
         ("b.md", 0, ["b.md", "list_documents"]),
-        *(("a.md", start, ["start"]) for start in (-1, 5, 99, "1", 1.5)),
+        *(("a.md", start, ["start"]) for start in (-1, 5, 99, "1", 1.5, True)),
     ]:
         what = f"Reading {source} from {start!r}, when there is only a.md with 5 characters,"
         said = tool_error(lambda s=source, n=start: impl.load(READ)(library, s, n), what, why)
         for part in parts:
-            assert part in said, f"{what} gives {said!r}. Mention {part}, so that the model can mend its call."
+            assert part in said.lower(), f"{what} gives {said!r}. Mention {part}, so that the model can mend its call."
 
 
 @pytest.mark.build(DOCUMENT_TOOLS, READ)
@@ -189,6 +189,22 @@ def test_a_dispatcher_replaces_run_tool(impl):
     assert reply.content[0].input == {"tags": ["a"]}, (
         "A handler emptied a list in its arguments, and the reply changed with it. The history would then show a call "
         "that the model never made. Hand over a deepcopy."
+    )
+
+
+@pytest.mark.build(RUN_TOOLS, RUN_TOOL)
+def test_asking_a_person_cannot_spoil_the_reply(impl):
+    """The reply stays as it is when confirm changes the arguments that it is shown."""
+
+    def confirm(name, arguments):
+        arguments["tags"].clear()
+        return False
+
+    reply = reply_of(call("toolu_1", "erase", tags=["a"]))
+    impl.load(RUN_TOOLS)(reply, [Spy("erase", irreversible=True).tool], confirm=confirm)
+    assert reply.content[0].input == {"tags": ["a"]}, (
+        "confirm emptied a list in its arguments, and the reply changed with it. The history would then show a call "
+        "that the model never made. Give confirm a deepcopy too."
     )
 
 

@@ -187,10 +187,12 @@ def test_a_failed_schema_is_discarded_and_retried(talk):
 
 @pytest.mark.build(LOOP, RUN_TOOLS)
 def test_what_the_api_will_not_take_back_is_left_out(talk):
-    """An empty reply, blank text and a reply that is only thinking do not spoil the history."""
+    """An empty reply, blank text and a reply that ends in thinking do not spoil the history."""
     for what, steps in {
         "the last reply is empty": [NOW, Reply(thinks=False)],
         "the last reply is only thinking": [NOW, Reply(Thinking("Nothing to add."))],
+        "the last reply is only redacted thinking": [NOW, Reply(Redacted(), thinks=False)],
+        "the last reply is text and then thinking": [NOW, Reply("It is Friday.", Thinking("That will do."))],
         "the last reply is blank text": [NOW, Reply(Thinking("Nothing to add."), "\n\n")],
         "blank text comes before a call": [["\n\n", NOW], "It is Friday."],
     }.items():
@@ -199,6 +201,11 @@ def test_what_the_api_will_not_take_back_is_left_out(talk):
         assert all(block["text"].strip() for block in blocks_of(talk.messages, "text")), (
             f"When {what}, the history keeps a text block of nothing but white space. The API can refuse such a "
             "block although it sent it. Leave it out, and keep the reply's other blocks."
+        )
+        last = plain(talk.messages)[-1]["content"]
+        assert isinstance(last, str) or last[-1]["type"] not in ("thinking", "redacted_thinking"), (
+            f"When {what}, the history ends in a {last[-1]['type']} block. No message may end in thinking of either "
+            "kind. Leave out that block, or the whole reply."
         )
 
 

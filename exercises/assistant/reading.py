@@ -13,6 +13,6 @@ def read_document(library: Library, source: str, start: int = 0) -> str:
     add nothing. An empty document gives "". `library.find(source)` is the document, or None.
 
     Raise `ToolError` for an unknown source, quoting it and naming `list_documents` as the way to find one. Raise it
-    too, naming `start`, unless that is 0 or an int that points at a character of the text.
+    too, naming `start`, unless that is 0 or an int that points at a character of the text. True is no int here.
     """
     raise NotImplementedError

@@ -20,5 +20,5 @@ def check_arguments(definition: Mapping[str, Any], arguments: Arguments) -> None
     # region solution
     violations = Draft202012Validator(definition.get("input_schema", {})).iter_errors(dict(arguments))
     if problems := [f"{'.'.join(map(str, error.path)) or 'input'}: {error.message}" for error in violations]:
-        raise ToolError(f"{definition['name']} was not run. Correct this and call it again. {'; '.join(problems)}.")
+        raise ToolError(f"The tool was not run. Correct this and call it again. {'; '.join(problems)}.")
     # endregion

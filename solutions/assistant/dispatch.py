@@ -38,7 +38,7 @@ def run_tools(
       for this very call. Otherwise, or with no `confirm`, it gets an error result. Never ask about other tools.
     - An `Exception` from one call, or from asking about it, becomes that call's error result, and the other calls
       still run. KeyboardInterrupt and SystemExit pass through.
-    - The reply stays as it is, even if a handler changes its arguments: it has to be sent back.
+    - The reply stays as it is, even if a handler or `confirm` changes its arguments: it has to be sent back.
     """
     # region solution
     dispatch = dispatch or partial(run_tool, tools)
