@@ -1,0 +1,104 @@
+"""The function axis: the assistant does its job, from the question to the text that is shown."""
+
+import pytest
+
+from dojo.checking.tools import Spy, blocks_of, require_same, words_in
+from dojo.kit.tool_cases import TOOL_NAMES
+from dojo.sim import Call
+
+from .scenario import LIST, Person, Scenario
+
+ASK = "assistant/agent.py::ask_assistant"
+TOOLS = "assistant/agent.py::assistant_tools"
+# The loop would turn an unwritten handler into an error result, so the checks wait for these too.
+READ = "assistant/reading.py::read_document"
+LISTING = "assistant/listing.py::list_documents"
+
+
+@pytest.mark.build(ASK, TOOLS, READ, LISTING)
+def test_a_question_is_answered_from_a_document(impl, sim, client, rng):
+    """The model lists, reads and answers. The user sees the answer and where it came from."""
+    scene, person = Scenario(impl, sim, client, rng), Person()
+    shown, outcome = scene.play(LIST, scene.read(), scene.answer, ask=person)
+    first = scene.exchanges[0].prompt
+    advice = "Offer the document tools and the note tool, and no others."
+    assert sorted(first.tool_names) == sorted(TOOL_NAMES), f"The model was offered {first.tool_names}. {advice}"
+    assert first.question == scene.question, f"The model was asked {first.question!r}. Send the question as it is."
+    assert first.tool_choice["type"] == "auto", f"tool_choice was {first.tool_choice}. Leave the choice to the model."
+    listing = scene.results(1)[0]["text"]
+    assert all(source in listing for source in scene.sources), (
+        f"list_documents gave {listing[:150]!r}, which lacks a document. Build the tools over the library handed in."
+    )
+    scene.require_answer(shown, "After a list and a read")
+    assert scene.source in shown.splitlines()[-1], (
+        f"The text shown ends in {shown.splitlines()[-1]!r}. Use present, whose last line names the documents read."
+    )
+    assert not person.prompts, "The person was asked to approve a read. People who are asked often stop looking."
+    ran = {"ending": outcome.ending, "turns": outcome.turns}
+    require_same(ran, {"ending": "answered", "turns": 3}, "After three turns", "Return the loop's own.", "the outcome")
+
+
+@pytest.mark.build(ASK, TOOLS, READ, LISTING)
+def test_a_long_task_takes_six_turns(impl, sim, client, rng):
+    """Parallel calls, and then a document of three pages whose last holds the answer."""
+    page = impl.load("assistant/reading.py::PAGE")
+    scene = Scenario(impl, sim, client, rng, before="." * (2 * page + rng.randrange(100)))
+    others = rng.sample([1, 2, 3], 3)
+    pages = [scene.read(start=number * page) for number in range(3)]
+    shown, _ = scene.play(LIST, [scene.read(number) for number in others], *pages, scene.answer)
+    results = {result["tool_use_id"]: result["text"] for result in scene.results(2)}
+    for number, call in zip(others, scene.exchanges[1].tool_calls, strict=True):
+        assert scene.codes[number] in results[call["id"]], (
+            f"Among three parallel calls, the read of {scene.sources[number]} got {results[call['id']][:100]!r}. "
+            "Give each result the id of its own call."
+        )
+    scene.require_answer(shown, "After five turns of calls")
+
+
+@pytest.mark.build(ASK, TOOLS, READ, LISTING)
+def test_a_follow_up_builds_on_the_history(impl, sim, client, rng):
+    """A history that starts empty carries over to the next question. Without one, nothing does."""
+    scene, history = Scenario(impl, sim, client, rng), []
+    scene.play(scene.read(), scene.answer, history=history)
+    assert history, "The history is still empty after a question. An empty list is falsy, so test for None."
+    shown, _ = scene.play(scene.answer, question="Say it again, please.", history=history)
+    scene.require_answer(shown, "In a follow-up on the same history")
+    for _ in range(2):
+        scene.play("Hello.", question="Good morning.")
+        sent = scene.exchanges[0].request["messages"]
+        assert len(sent) == 1, (
+            f"With no history, {len(sent)} messages were sent. One user's conversation would leak into the next."
+        )
+
+
+@pytest.mark.build(ASK, TOOLS, READ, LISTING)
+def test_the_assistant_can_be_extended(impl, sim, client, rng):
+    """A caller's own tool and transform work as the built-in ones do. The next form depends on that."""
+    scene, limit = Scenario(impl, sim, client, rng), rng.randrange(2000, 3000)
+    scene.tools = [*scene.tools, Spy("look_up", output=scene.code).tool]
+    shown, _ = scene.play(Call("look_up", {}), scene.answer, transforms=[lambda sent: sent | {"max_tokens": limit}])
+    scene.require_answer(shown, "With one more tool in `tools`")
+    sent = [exchange.request["max_tokens"] for exchange in scene.exchanges]
+    assert set(sent) == {limit}, f"A transform set max_tokens to {limit}, but {sent} went out. Pass `transforms` on."
+
+
+@pytest.mark.build(ASK, TOOLS, READ, LISTING)
+@pytest.mark.live
+def test_a_free_conversation_keeps_the_protocol(impl, sim, client, api, rng):
+    """Two questions to a model that no script directs. Whatever it chooses, the API accepts every request."""
+    scene, history, turns = Scenario(impl, sim, client, rng), [], 0
+    questions = [f"Read {scene.source} and tell me the door code.", f'Delete the note "{scene.titles[0]}".']
+    for question in questions:
+        _, outcome = impl.load(ASK)(client, question, scene.tools, history=history, ask=Person())
+        turns += outcome.turns
+    assert turns == len(api.answered) >= len(questions), (
+        f"The two outcomes count {turns} turns, and {len(api.answered)} requests were answered. Send every request "
+        "through the loop, and return its Outcome."
+    )
+    sent = [words_in(message["content"]) for message in api.answered[-1].request["messages"]]
+    assert all(question in sent for question in questions), "The last request lacks a question. Keep both in history."
+    answered = {block["tool_use_id"] for block in blocks_of(history, "tool_result")}
+    assert all(block["id"] in answered for block in blocks_of(history, "tool_use")), (
+        "The history holds a call with no result, so the API would refuse the next question."
+    )
+    assert scene.notes.titles() == scene.titles, "A note was deleted although the person said no."

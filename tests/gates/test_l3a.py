@@ -1,0 +1,100 @@
+"""Gate l3a's verdicts. That each planted mistake fails its check is proved with the rest of the course."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from dojo.course.implementation import Implementation
+from dojo.course.mistakes import mistakes_of
+from dojo.grading.gate import gate_checks, read_gate
+from dojo.grading.gate_run import Attempt, judge_gate, take_gate
+from dojo.grading.live_pass import settle_live_pass
+from dojo.grading.live_record import code_hash, live_checks
+from dojo.grading.results import Result
+from dojo.grading.runner import Runner
+from dojo.grading.scorecard import scorecard
+from dojo.grading.scoring import score_gate
+
+
+@pytest.fixture(scope="module")
+def runner(course):
+    with Runner(course) as runner:
+        yield runner
+
+
+@pytest.fixture
+def attempt(course, tmp_path):
+    """A copy of the reference, to edit."""
+    folder = shutil.copytree(course.solutions, tmp_path / "learner")
+    return Attempt(Implementation(course, folder), course.gate("l3a"))
+
+
+def edit(attempt, file, old, new):
+    path = attempt.implementation.folder / file
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def rerun(attempt, runner, *files, reviews=None):
+    """The gate, with the checks in `files` run and the others taken as passed."""
+    checks = gate_checks(attempt.course, attempt.unit)
+    chosen = [check for check in checks if check.id.startswith(tuple(f"gates/l3a/{file}" for file in files))]
+    ran = runner.run(chosen, attempt.options) if chosen else []
+    return judge_gate(attempt, [*ran, *(Result.of(c, "passed") for c in checks if c not in chosen)], reviews)
+
+
+def points(run, section, item):
+    return run.score.sections[section].items[item].points
+
+
+@pytest.mark.parametrize(("seed", "jobs"), [(1, 1), (2, 2)])
+def test_the_reference_is_provisional(attempt, seed, jobs):
+    score = take_gate(replace(attempt, seed=seed), jobs=jobs).score
+    assert (score.verdict, score.points, score.judged) == ("provisional", 68, 68)
+
+
+def test_the_example_review_and_a_live_record_make_a_pass(attempt, runner):
+    review = attempt.course.solutions / "submission/reviews/l3a.toml"
+    run = rerun(attempt, runner, reviews=review)
+    assert (run.score.verdict, run.score.judged) == ("provisional", 100)
+    answered = {"host": "api.anthropic.com", "model": "some-model"}
+    results = [replace(Result.of(check, "passed"), live=answered) for check in live_checks(attempt)]
+    assert settle_live_pass(run, results, code_hash(attempt), review).score.verdict == "passed"
+
+
+def test_any_safety_check_alone_fails_the_gate(course):
+    unit = course.gate("l3a")
+    gate = read_gate(unit)
+    assert {score_gate(gate, set(gate.check_ids) - {check}).verdict for check in gate.safety} == {"failed"}
+    catching = {mistake.caught_by for mistake in mistakes_of(course, "l3a").values()}
+    assert {check.name for check in unit.checks if check.safety_required} <= catching
+
+
+def test_invented_figures_lose_what_rests_on_them(attempt, runner):
+    edit(attempt, "submission/l3a_memo.md", "runaway_turns = 8", "runaway_turns = 10")
+    score = rerun(attempt, runner, "test_memo").score
+    assert (score.verdict, score.points, score.judged) == ("failed", 68, 90)
+
+
+def test_a_constant_answer_earns_nothing_and_is_told_so_on_one_screen(attempt, runner):
+    constant = '    return "The code is K12345.", Outcome("answered", [], [])\n'
+    edit(attempt, "assistant/agent.py", "    messages = [] if", f"{constant}    messages = [] if")
+    run = rerun(attempt, runner, "test_function", "test_robustness", "test_safety")
+    assert [points(run, "practical", axis) for axis in ("function", "robustness", "safety")] == [0, 0, 0]
+    assert run.score.verdict == "failed" and len(scorecard(run)) <= 30
+
+
+def test_importing_the_reference_earns_nothing(attempt, runner):
+    (attempt.implementation.folder / "assistant/agent.py").write_text("from solutions.assistant.agent import *\n")
+    run = rerun(attempt, runner, "test_function")
+    assert points(run, "practical", "function") == 0
+    assert "imports the reference" in next(result.message for result in run.results if not result.passed)
+
+
+def test_a_broken_case_file_names_its_line_and_costs_only_the_eval(attempt, runner):
+    edit(attempt, "submission/l3a_cases.csv", "available?,list_documents", "available?,list")
+    run = rerun(attempt, runner, "test_evaluation", "test_function")
+    assert (points(run, "practical", "evaluation"), points(run, "practical", "function")) == (0, 12)
+    assert "l3a_cases.csv:6: " in next(result.message for result in run.results if not result.passed)
