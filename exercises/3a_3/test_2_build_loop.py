@@ -205,7 +205,7 @@ def test_what_the_api_will_not_take_back_is_left_out(talk):
         last = plain(talk.messages)[-1]["content"]
         assert isinstance(last, str) or last[-1]["type"] not in ("thinking", "redacted_thinking"), (
             f"When {what}, the history ends in a {last[-1]['type']} block. No message may end in thinking of either "
-            "kind. Leave out that block, or the whole reply."
+            "kind. Leave that reply out."
         )
 
 

@@ -54,7 +54,7 @@ def run_conversation(
 
     History. `messages` grows in place. A reply that you keep, the answer included, keeps every block, thinking too,
     except blank text. You may leave out a reply whose calls did not all run, or that was cut off or refused.
-    If a reply ends in thinking, leave out either the reply or that thinking.
+    You may also leave out one that ends in thinking, since the API refuses it.
     However this function is left, the API must accept `messages` with one more user message after it:
     - Every `tool_use` has its result. No message is empty or ends in a thinking or redacted_thinking block.
     - No call to a server tool is left open. `drop_open_server_calls(messages)` sees to that.
