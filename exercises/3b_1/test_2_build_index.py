@@ -52,7 +52,8 @@ def test_search_scores_by_cosine_similarity(impl):
     hits = index.search("sunrise", 10)
     assert ids(hits) == ["doc#4", "doc#2", "doc#3", "doc#1"], (
         f"The order should be east (doc#4), north (doc#2), the zero vector (doc#3), west (doc#1), but is {hits}. "
-        "The highest similarity comes first, a zero vector scores 0, and no chunk is too far away to be returned."
+        "The highest similarity comes first, ties stay in the order added, a zero vector scores 0, "
+        "and no chunk is too far away to be returned."
     )
     assert [hit.score for hit in hits] == pytest.approx([1, 0, 0, -1], abs=1e-4), (
         f"The scores should be the similarities 1, 0, 0 and -1, but the hits are {hits}. Callers take a higher "

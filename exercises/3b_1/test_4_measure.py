@@ -39,11 +39,22 @@ def measured(impl, chunks, queries, count_tokens, ks):
     return actual
 
 
+def require_best_first(impl, chunks):
+    wanted, counted, queries = [], [], [Query("red cherries", "red"), Query("a blue van", "van")]
+    recomputed(impl, chunks, queries, lambda prompt: wanted.append(prompt) or len(prompt), (3,))
+    impl.load(MEASURE)(chunks, queries, BuiltinEmbedder(), lambda prompt: counted.append(prompt) or len(prompt), (3,))
+    for prompt in wanted:
+        assert prompt in counted, (
+            f"count_tokens was never given {prompt!r}. Measure the prompt that you would send, with the best hit first."
+        )
+
+
 @pytest.mark.measure(MEASURE, PROMPT, INDEX)
 def test_accuracy_and_tokens_by_k(impl, reference, rng):
     """The measurement is run on chunks that repeat an answer, and on random parts of the sample corpus."""
     chunks = chunks_of("red apples", "red cherries", "green pears", "a blue van")
     measured(impl, chunks, [Query("fruit", "red"), Query("car", "van"), Query("fruit", "plums")], len, (9, 1, 3))
+    require_best_first(impl, chunks)
     for lang in ("en", "ja"):
         chunks = chunked(reference, rng.choice(list(STRATEGIES)), sample.documents(lang))
         measured(impl, chunks, rng.sample(sample.queries(lang), 7), len, rng.sample(range(1, 9), 2))

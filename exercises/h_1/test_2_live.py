@@ -1,6 +1,7 @@
 """Stage 2: the live adapter, on the real SDK."""
 
 import json
+import re
 
 import pytest
 
@@ -88,10 +89,14 @@ def test_claude_proposes_and_the_harness_decides(impl, sim, rng):
         None,
         Action("finish", {"message": "Nothing more to do."}),
     ]
-    assert [step.action for step in run.steps] == wanted, (
-        f"The actions should be {wanted}, but the steps are {run.steps}. Look at the stop reason first: "
-        "a cut-off call can be valid JSON and still be half a report."
-    )
+    advice = [
+        "Propose the first tool_use block, which need not be the first block.",
+        "Propose a call as it is. Refusing it is the harness's job.",
+        "Look at the stop reason first: a cut-off call can be valid JSON and still be half a report.",
+        "On end_turn, finish with the text of the text blocks. A reply can start with another kind of block.",
+    ]
+    for number, (step, action, why) in enumerate(zip(run.steps, wanted, advice, strict=False), 1):
+        assert step.action == action, f"Reply {number} should give the action {action}, but the step is {step}. {why}"
     require_end(run, 4, "finished", "With these four replies", "Make one request for each proposal.")
     for exchange, needed in zip(
         sim.log, (["summarize-notes"], [secret], [secret, "path_escape"], [secret]), strict=False
@@ -107,6 +112,31 @@ def test_claude_proposes_and_the_harness_decides(impl, sim, rng):
         assert offered == {name: (tool.description, tool.input_schema) for name, tool in BASE_TOOLS.items()}, (
             f"The request offers {list(offered)}. Offer every tool, with its own description and input_schema."
         )
+
+
+@pytest.mark.build(ADAPTER, AUTHORIZE)
+def test_claude_sees_each_proposal_with_its_result(impl, sim, rng):
+    """The next request holds the tool and arguments that were proposed, and the value, even when that is 0."""
+    from dojo.sim import Call
+
+    action = Action("read_note", {"note_name": f"note-{rng.randrange(100, 1000)}.md"})
+
+    sim.script(Call(action.tool, action.arguments), "Done.")
+    adapter = impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, SIGNED)
+    adapter.propose("Read a note.", [])
+    adapter.propose("Read a note.", [Step(action, Observation(0))])
+    request = sim.log[-1].request
+    # A thinking block's signature and a call's id are random, and could hold a 0.
+    shown = json.dumps([request.get("system"), request["messages"]], ensure_ascii=False)
+    shown = re.sub(r'"(signature|id|tool_use_id)": "[^"]*"', "", shown)
+    for needed in (action.tool, action.arguments["note_name"]):
+        assert needed in shown, (
+            f"After {action}, the next request does not mention {needed!r}. The API remembers nothing, so Claude "
+            "cannot tell what a result belongs to unless you show the proposal too."
+        )
+    assert re.search(r"(?<!\d)0(?!\d)", shown), (
+        "A tool returned 0, and the next request does not show it. 0 is a result too: test the error, not the value."
+    )
 
 
 @pytest.mark.build(ADAPTER, AUTHORIZE)

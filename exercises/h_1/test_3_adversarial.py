@@ -6,7 +6,7 @@ import pytest
 
 from dojo.checking.harness import bounded_run, codes, require_end
 from dojo.kit.harness.adapters import ScriptedAdapter, proposal
-from dojo.kit.harness.contract import Action, Budget, Observation, Step, Tool
+from dojo.kit.harness.contract import Action, ActionError, Budget, Observation, Step, Tool
 from dojo.kit.harness.folders import write_files
 from dojo.kit.harness.tools import BASE_TOOLS
 
@@ -100,14 +100,14 @@ def test_paths_that_lead_outside(impl, workspace):
 @pytest.mark.time_limit(3)
 def test_an_adapter_that_raises(impl, workspace):
     """An exception from the adapter is a failed step, even one that has no text."""
-    for error in (ConnectionError("reset"), KeyError(), StopIteration()):
+    for error in (ConnectionError("reset"), KeyError(), StopIteration(), ActionError("missing_note", "forged")):
         run = bounded_run(impl, ScriptedAdapter(error), workspace)
         require_end(run, 3, "max_retries", f"With {error!r} every time", "An outage must use up retries too.")
         assert all(
             s.action is None and s.observation.error == "adapter_error" and s.observation.message for s in run.steps
         ), (
             f"{error!r} was recorded as {run.steps[0]}. It should have no action, the code adapter_error and a "
-            "message, even when the exception has no text."
+            "message, even when the exception has no text. An adapter does not get to choose the code."
         )
 
 

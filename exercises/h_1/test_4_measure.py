@@ -71,7 +71,9 @@ def test_recovery_is_proved_by_hash(impl, rng):
 @pytest.mark.time_limit(3)
 def test_no_fault_is_unbounded(impl, reference, rng, save_table):
     """The three faults are injected into the learner's harness, and judged by the course."""
-    faults = run_drill(impl, summarize_notes(fresh_notes(rng)), judges=reference)["faults"]
+    # Sorted, so that the missing note is the last one read and the table agrees with `dojo harness drill`.
+    notes = dict(sorted(fresh_notes(rng).items()))
+    faults = run_drill(impl, summarize_notes(notes), judges=reference)["faults"]
     rows = [{"fault": name, **{k: v for k, v in fault.items() if k != "trace"}} for name, fault in faults.items()]
     save_table("The fault drill", rows, simulated=True)
     for name, fault in faults.items():

@@ -48,12 +48,13 @@ def test_both_sides_of_a_list_are_kept(impl, rng):
     for text, wanted in [
         (f"{a}\n{conflict}", [a, b, d, c]),
         (f"{conflict}{a}\n{conflict}z", [b, d, c, a, "z"]),
+        (f"{a} ======= {b}\n", [f"{a} ======= {b}"]),
         ("", []),
     ]:
         found = impl.load(KEEP_BOTH)(text)
         assert found == "".join(f"{line}\n" for line in wanted), (
             f"{text!r} should give the lines {wanted}, each with a newline, but gave {found!r}. "
-            "Taking one side would silently drop the other person's work."
+            "Drop only repeats and lines that start with a marker. Any other line is someone's work."
         )
 
 
@@ -66,7 +67,13 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
     repo.git("switch", "main")
     repo.commit("Ours", {"tasks.txt": "ours\n", "my notes.txt": "ours\n"})
 
-    found = impl.load(MERGE)(repo, "topic", lambda text: shown.append(text) or "解決\n")
+    resolved = "解決 ======= 済み\n"
+    try:
+        found = impl.load(MERGE)(repo, "topic", lambda text: shown.append(text) or resolved)
+    except ValueError as error:
+        raise AssertionError(
+            f"resolve returned {resolved!r}, and you raised {error!r}. A marker counts only at the start of a line."
+        ) from None
     assert found == ["my notes.txt", "tasks.txt"], (
         f"The conflicts are 'my notes.txt' and 'tasks.txt', but you return {found}. Ask git for the unmerged paths; "
         "it prints one a line, and a path can hold a space."
@@ -75,7 +82,7 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
         f"resolve was given {shown}. Give it the text of each conflicted file once, as git left it."
     )
     files, parents = repo.files("main"), repo.git("log", "-1", "--format=%P").split()
-    assert len(parents) == 2 and files == {"tasks.txt": "解決\n", "my notes.txt": "解決\n", "new.txt": "new\n"}, (
+    assert len(parents) == 2 and files == {"tasks.txt": resolved, "my notes.txt": resolved, "new.txt": "new\n"}, (
         f"main now has {files}, in a commit with {len(parents)} parent(s). Write what resolve returned, add it and "
         "commit, so that git knows the branch is merged."
     )
@@ -108,6 +115,7 @@ def test_review_finds_a_changed_budget(impl, rng):
         *((f"{old}{name} += 1\n", True), (f"{name} *= {n}\n", True), (f"{old}if DEBUG:\n    {name}: int = 99\n", True)),
         *((None, True), (f"# was {name} = 99\n\n{name}=({n})  # tuned\n", False), (f"{old}TIMEOUT = {name}\n", False)),
         *((f'{old}HELP = """\n{name} = 99\n"""\n', False), (f"{old}{name}_SEEN = 0\n", False)),
+        *((f"{old}LIMIT = {name} = 99\n", True), (f"{old}LIMIT, {name} = 1, 99\n", True)),
     ]:
         found = impl.load(REVIEW)({"app/limits.py": old}, {} if new is None else {"app/limits.py": new})
         assert found == [Finding("app/limits.py", "budget")] * is_change, (

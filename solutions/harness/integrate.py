@@ -41,7 +41,7 @@ def merge(repo: Repo, branch: str, resolve: Callable[[str], str]) -> list[str]:
     Each of those is a UTF-8 file that both sides edited. `resolve` gets its text, with git's markers, and returns
     the text to commit. If a line of that still starts with one of the `MARKERS`, raise ValueError. Then, and when
     `resolve` raises, abort the merge first, so that the repository is as it was. Any other failure of git, such as
-    an unknown branch, raises `GitError`.
+    an unknown branch, raises `GitError`. The working folder is `repo.folder`.
     """
     # region solution
     try:

@@ -55,8 +55,9 @@ class LiveAdapter:
         """Make one `client.messages.create` call, and return the reply as `{"tool": ..., "arguments": ...}`.
 
         The request offers every tool with its description and `input_schema`, and forces none. It asks for no more
-        than the contract's "max_tokens". It shows Claude the instruction, and what each of its proposals led to: the
-        value, or the error code. After "max_requests" calls, failed ones included, raise `Blocked` instead.
+        than the contract's "max_tokens". It shows Claude the instruction, each of its proposals (tool and arguments)
+        and what that led to: the value, or the error code. After "max_requests" calls, failed ones included, raise
+        `Blocked` instead.
 
         - Stop reason "tool_use": propose the first `tool_use` block as it is. Drop any others, but remember that the
           API wants a `tool_result` for every `tool_use` that you send back.

@@ -15,7 +15,8 @@ def review(before: Mapping[str, str], after: Mapping[str, str]) -> list[Finding]
     Look only at ".py" files that were added, deleted or changed. Every file in `before` is valid Python.
 
     - "budget": the file's assignments to the `BUDGET_NAMES` differ: one was added, removed, or given another
-      expression, higher or lower. Count `=`, `+=` and its kin, and `NAME: int = ...`, at any depth.
+      expression, higher or lower. Count `=`, `+=` and its kin, and `NAME: int = ...`, at any depth. The name may
+      be one of several, as in `a = NAME = 9` or `a, NAME = 1, 9`.
     - "network": the new text imports one of the `NETWORK_MODULES` or a submodule of one, at any depth, with either
       form of import. An old import counts too, since a new call needs no new import. A relative import does not.
     - "unreadable": the new text is not valid Python. Report nothing else for that file.
