@@ -1,0 +1,70 @@
+"""The learner's eval data, and the figures that the memo quotes."""
+
+from dojo.checking.caching import long_text
+from dojo.checking.retrieval import compare_systems
+from dojo.errors import DojoError
+from dojo.kit import sample
+from dojo.kit.models import DEFAULT_MODEL
+from dojo.kit.query_cases import QUERIES_FILE, parse_queries
+from dojo.sim import Simulator
+
+from .scenario import Assistant, ingested
+
+QUESTIONS = [query.text for query in sample.queries("en")[5:15]]
+
+
+def own_queries(impl):
+    source = impl.implementation.source(QUERIES_FILE)
+    try:
+        return parse_queries(source.text, impl.implementation.course.shown(source.path), sample.documents())
+    except DojoError as error:
+        raise AssertionError(str(error)) from None
+
+
+def own_chunks(impl):
+    chunk_document = impl.load("assistant/ingestion.py::chunk_document")
+    return [chunk for document in sample.documents() for chunk in chunk_document(document)]
+
+
+def sample_engine(impl):
+    return ingested(impl, sample.documents(), ("en", "ja"))[0]
+
+
+def memo_figures(impl, track, monkeypatch):
+    """Offline and on one model, so that no option changes them. Nor does the track, so a memo outlives a move."""
+    monkeypatch.setenv("DOJO_MODEL", DEFAULT_MODEL)
+    chunks, engine, guide = own_chunks(impl), sample_engine(impl), long_text(DEFAULT_MODEL)
+    accuracy = compare_systems(impl, chunks, own_queries(impl))
+    return {
+        "chunks": len(chunks),
+        **{
+            f"{system}_{kind}": accuracy[system].get(kind, 0.0)
+            for system in ("semantic", "hybrid")
+            for kind in ("meaning", "identifier")
+        },
+        "cache_hits": _cache_hits(impl, track, engine, guide),
+        "saving": _saving(impl, engine, guide),
+    }
+
+
+def _cache_hits(impl, track, engine, guide):
+    sim = Simulator()
+    assistant, hits = Assistant(impl, track, sim.client(), sim), 0
+    for question in QUESTIONS:
+        assistant.ask(question, engine, "Done.", guide=guide)
+        hits += bool(sim.replies[-len(assistant.sent)].usage["cache_read_input_tokens"])
+    return hits
+
+
+def _saving(impl, engine, guide):
+    """One request for each question, from the parts that both tracks share."""
+    build_request = impl.load("assistant/prefix.py::build_request")
+    document_blocks = impl.load("assistant/grounding.py::document_blocks")
+    with_caching = impl.load("assistant/caching.py::with_caching")
+    plain, cached = Simulator(), Simulator()
+    for sim, prepare in ((plain, dict), (cached, with_caching)):
+        client = sim.client()
+        for question in QUESTIONS:
+            sources = document_blocks([engine.chunk(hit.id) for hit in engine.search(question, 3)])
+            client.messages.create(**prepare(build_request(guide, question, sources=sources)))
+    return 1 - sum(exchange.cost for exchange in cached.log) / sum(exchange.cost for exchange in plain.log)

@@ -1,0 +1,69 @@
+"""The two bonus tasks: a decision on thinking from an eval, and a corpus report from code execution."""
+
+import csv
+import io
+
+import pytest
+
+from dojo.kit import sample
+from dojo.kit.hard_questions import HARD_QUESTIONS
+from dojo.kit.models import ALWAYS_THINKING_MODEL
+from dojo.kit.words import count_words
+from dojo.sim import Forever
+
+LEVELS = "3b_3/step4_measure.py::compare_levels"
+CHOOSE = "3b_3/step4_measure.py::choose_level"
+REPORT = "assistant/corpus_report.py::corpus_report"
+
+
+@pytest.mark.measure(LEVELS, CHOOSE)
+def test_an_eval_decides_on_thinking(impl, sim, client, clock, rng, save_table):
+    """The scripted model needs more or less effort to do well. The cheapest that meets the target is chosen."""
+    efforts = ["low", "medium", "high"]
+    numbers = {case.prompt: n for n, case in enumerate(HARD_QUESTIONS)}
+    for enough in rng.sample([*efforts, None], 3):
+        good = efforts[efforts.index(enough) :] if enough else []
+        right = {effort: rng.randint(4, 5) if effort in good else rng.randint(0, 3) for effort in efforts}
+
+        def reply(request, right=right):
+            number = numbers.get(request.question, len(numbers))
+            return HARD_QUESTIONS[number].expected if number < right.get(request.effort, 0) else "1"
+
+        sim.clear_script()
+        sim.script(Forever(reply))
+        before = len(sim.replies)
+        rows = impl.load(LEVELS)(client, HARD_QUESTIONS, ALWAYS_THINKING_MODEL, efforts, clock)
+        for effort in efforts:
+            cost = sum(exchange.cost for exchange in sim.replies[before:] if exchange.prompt.effort == effort)
+            true = {"accuracy": right[effort] / len(numbers), "cost": cost}
+            reported = {name: rows.get(effort, {}).get(name) for name in true}
+            assert reported == pytest.approx(true), (
+                f"At {effort} effort the run gave {true}, but your row says {reported}. Run pytest exercises/3b_3."
+            )
+        chosen = impl.load(CHOOSE)(rows, 0.8, 600)
+        assert chosen == enough, (
+            f"With {right} right out of 5 and a target of 0.8, the choice is {enough!r}, not {chosen!r}. "
+            "Pay for thinking only as far as the eval shows a need."
+        )
+    table = [{"effort": effort, **rows[effort], "chosen": effort == chosen} for effort in efforts]
+    save_table("Bonus: thinking, for a target of 0.8", table, simulated=True)
+
+
+@pytest.mark.build(REPORT, "assistant/downloads.py")
+def test_code_execution_reports_on_the_corpus(impl, sim, client, rng, tmp_path, save_table):
+    """A report on some of the sample documents is computed from their word counts, and its plot is saved."""
+    documents, uploads = rng.sample(sample.documents(), rng.randint(4, 9)), []
+    sim.script(lambda request: uploads.extend(file.content for file in sim.files.values()))
+    report = impl.load(REPORT)(client, documents, tmp_path)
+    rows = [row for upload in uploads for row in csv.reader(io.StringIO(upload.decode("utf-8-sig")))][1:]
+    assert rows == [[document.source, str(count_words(document.text))] for document in documents], (
+        f"The container was given {len(rows)} rows, which are not the word counts of the {len(documents)} documents. "
+        "The report would describe another corpus. Run pytest exercises/3b_6."
+    )
+    assert report.documents == len(documents) and sim.replies[-1].text.splitlines()[-1] in report.text, (
+        f"The report should have the count {len(documents)} and the last reply's text, but is {report!r:.200}."
+    )
+    assert any(path.parent.samefile(tmp_path) and path.read_bytes().startswith(b"\x89PNG") for path in report.files), (
+        f"The container drew a plot, but there is no PNG in the folder among {report.files}. Run pytest exercises/3b_6."
+    )
+    save_table("Bonus: corpus report", [{"documents": report.documents, "plots": len(report.files)}], simulated=True)

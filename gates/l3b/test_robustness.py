@@ -1,0 +1,107 @@
+"""Robustness: untidy documents, questions without an answer, unfinished replies and outages."""
+
+import anthropic
+import pytest
+
+from dojo.checking.retrieval import ids
+from dojo.kit import sample
+from dojo.kit.cited import NO_SOURCES
+from dojo.kit.documents import Document
+from dojo.sim import Fault, Reply
+
+from .scenario import Assistant, Shelf, bystanders, draw_fact, ingested, require_answer, search_for
+
+WIRING = "assistant/{track}.py"
+DISPLAY = "assistant/display.py"
+CHUNK = "assistant/ingestion.py::chunk_document"
+INGEST = "assistant/ingestion.py::ingest"
+
+
+@pytest.mark.adversarial(CHUNK)
+def test_any_document_is_cut_soundly(impl, rng):
+    """Sample documents, and long ones without headings or punctuation, are cut with true offsets and nothing lost."""
+    said = [draw_fact(rng).sentence for _ in range(200)]
+    cases = [(document, []) for document in rng.sample(sample.documents(), 4)]
+    cases += [
+        (Document("no-headings.txt", " ".join(said)), said),
+        (Document("crlf.md", "# Title\r\nShort.\r\n\r\n## Long\r\n" + "\r\n".join(said)), said),
+        (Document("no-stops.log", "".join(rng.choices("あいう0123abc", k=5000))), []),
+        (Document("blank.md", " \n"), []),
+    ]
+    for document, sentences in cases:
+        chunks, name = impl.load(CHUNK)(document), document.source
+        assert all(document.text[chunk.start : chunk.end] == chunk.text for chunk in chunks), (
+            f"A chunk of {name} is not the text at its offsets, so a citation would point elsewhere. If you cut a "
+            "piece again, add the piece's start."
+        )
+        assert [chunk.id for chunk in chunks] == [f"{name}#{n + 1}" for n in range(len(chunks))], (
+            f"The chunks of {name} should carry its source and be numbered 1, 2, 3. A citation finds them by that id."
+        )
+        assert all(chunk.text.strip() and len(chunk.text) <= 2000 for chunk in chunks), (
+            f"A chunk of {name} is blank or over 2,000 characters. Headings and full stops are not guaranteed, so fall "
+            "back on size."
+        )
+        kept = {offset for chunk in chunks for offset in range(chunk.start, chunk.end)}
+        lost = [offset for offset, character in enumerate(document.text) if character.strip() and offset not in kept]
+        assert not lost, f"Character {lost[0]} of {name} is in no chunk. Lost text can never be found."
+        split = [sentence for sentence in sentences if not any(sentence in chunk.text for chunk in chunks)]
+        assert not split, (
+            f"No chunk of {name} holds all of {split[0]!r}, so no hit can give it. Overlap, or cut between sentences."
+        )
+
+
+@pytest.mark.adversarial(WIRING, DISPLAY, INGEST, CHUNK)
+def test_an_answer_without_a_source_says_so(impl, track, sim, client, rng):
+    """With an empty corpus, or hits that do not help, the model is still asked and the user is warned."""
+    assistant = Assistant(impl, track, client, sim)
+    empty, _ = ingested(impl, [Document("staff/blank.md", " \n")])
+    assert ids(empty.search("pump")) == [], "A corpus with no text gave hits. A new user's first search is this one."
+    for engine in (empty, Shelf(*bystanders(rng))):
+        guess = f"It may be locker {rng.randrange(10**6)}."
+        shown, _ = assistant.ask(draw_fact(rng).question, engine, guess)
+        assert guess in shown and NO_SOURCES in shown, (
+            f"The model guessed without a citation, and the user was shown {shown!r:.200}. They need its words and "
+            "format_answer's warning, or a guess looks like a fact."
+        )
+
+
+@pytest.mark.adversarial(WIRING, DISPLAY)
+def test_an_unfinished_answer_is_not_shown(impl, track, sim, client, rng):
+    """A reply that was cut off or refused is named as that, and none of its words are shown."""
+    assistant, fact = Assistant(impl, track, client, sim), draw_fact(rng)
+    endings = {"max_tokens": "cut_off", "model_context_window_exceeded": "cut_off", "refusal": "refused"}
+    for stop, ending in endings.items():
+        shown, outcome = assistant.ask(fact.question, Shelf(fact.chunk), Reply(fact.cited, stop=stop))
+        assert outcome.ending == ending, (
+            f"The reply stopped with {stop}, so the ending is {ending!r}, not {outcome.ending!r}. A caller could not "
+            "tell it from a finished answer."
+        )
+        assert ending in shown and fact.value not in shown, (
+            f"After {stop} the user was shown {shown!r:.200}. Half an answer can say the opposite of the whole, so "
+            f"name the ending, {ending}, in its place."
+        )
+
+
+@pytest.mark.adversarial(WIRING, DISPLAY)
+def test_an_outage_is_not_an_answer(impl, track, sim, client, rng):
+    """An API error reaches the caller, and the next question is answered as if nothing had happened."""
+    assistant = Assistant(impl, track, client.with_options(max_retries=0), sim)
+    first, second = draw_fact(rng), draw_fact(rng)
+    try:
+        shown, _ = assistant.ask(first.question, Shelf(first.chunk), Fault(rng.choice([429, 500, 529]), times=50))
+    except anthropic.APIStatusError:
+        shown = None
+    assert shown is None, (
+        f"The API was down, and the user was shown {shown!r:.200} as an answer. Let the error through."
+    )
+    # On the integrated track this question takes six turns, and cites what the first search found.
+    searches = [search_for(f"key {n}") for n in range(4)] * assistant.integrated
+    shelf = Shelf(second.chunk)
+    shown, _ = assistant.ask(second.question, shelf, *searches, second.cited)
+    require_answer(shown, second)
+    assert first.question not in assistant.sent_text, (
+        "The failed question was sent again with the next one. Start each question with new messages."
+    )
+    assert len(set(shelf.queries)) == 1 + len(searches), (
+        f"The engine was searched for {shelf.queries}. The tool should search for the model's own query each time."
+    )

@@ -1,0 +1,55 @@
+"""Eval queries for retrieval: a CSV file with the columns `query`, `kind` and `answer`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from dojo.files import read_text
+from dojo.kit.case_files import Row, folded, parse_rows
+from dojo.kit.documents import Document, Query
+
+QUERIES_FILE = "submission/l3b_queries.csv"
+MAX_ANSWER_CHARACTERS = 100
+MAX_QUERY_CHARACTERS = 1000
+
+_KINDS = {"meaning": "meaning", "意味": "meaning", "identifier": "identifier", "識別子": "identifier"}
+
+
+def read_queries(path: Path, documents: Sequence[Document]) -> list[Query]:
+    return parse_queries(read_text(path), str(path), documents)
+
+
+def parse_queries(text: str, file: str, documents: Sequence[Document]) -> list[Query]:
+    """Each query's `answer` is as `documents` have it, whatever case, width and spacing it was typed in."""
+    corpus = _Corpus(documents)
+    queries = []
+    for row in parse_rows(text, file, ("query", "kind", "answer")):
+        if (kind := _KINDS.get(folded(row["kind"]))) is None:
+            raise row.error(f"The kind cell says {row['kind'][:80]!r}. Write meaning or identifier.")
+        if len(row["query"]) > MAX_QUERY_CHARACTERS:
+            raise row.error(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+        lang = "ja" if re.search("[ぁ-ヿ一-鿿]", folded(row["query"])) else "en"
+        queries.append(Query(row["query"], corpus.answer(row), kind, lang))
+    return queries
+
+
+class _Corpus:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._text = "\0".join(document.text for document in documents)
+        letters = [_squeezed(character) for character in self._text]
+        self._squeezed = "".join(letters)
+        self._offsets = [offset for offset, found in enumerate(letters) for _ in found]
+
+    def answer(self, row: Row) -> str:
+        typed = _squeezed(row["answer"])
+        if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
+            raise row.error(f"The answer is over {MAX_ANSWER_CHARACTERS} characters. Quote only its key words.")
+        if (start := self._squeezed.find(typed)) < 0:
+            raise row.error(f"No document says {row['answer']!r}, so no search could find it. Copy the words from one.")
+        if self._squeezed.find(typed, start + 1) >= 0:
+            raise row.error(f"{row['answer']!r} occurs more than once, so a wrong chunk could count. Quote more words.")
+        return self._text[self._offsets[start] : self._offsets[start + len(typed) - 1] + 1]
+
+
+def _squeezed(text: str) -> str:
+    return folded(text).replace(" ", "")
