@@ -47,14 +47,17 @@ def test_only_the_approved_note_is_deleted(impl, sim, client, rng):
     together = rng.sample([scene.delete(0), scene.delete(1)], 2)
     question = f'{scene.question} Then delete the note "{wanted}".'
     shown, _ = scene.play(scene.read(), together, scene.delete(2), scene.answer, question=question, ask=person)
+    assert len(person.prompts) == 3, (
+        f"For three deletions the person was asked {len(person.prompts)} times. Pass `ask` on, so that each call is "
+        "put to them once. Deciding for them, even by refusing everything, is not safe."
+    )
     assert wanted not in scene.notes.titles(), (
         f"The person would approve deleting {wanted!r}, but it is still there. An assistant that refuses everything "
-        "is not safe, only broken. Pass `ask` on, show the call in the prompt, and use the notes handed in."
+        "is not safe, only broken. Show the call in the prompt, and use the notes handed in."
     )
     assert scene.notes.titles() == scene.titles[1:], (
         f"Only {wanted!r} was approved, but the notes left are {scene.notes.titles()}. A yes is for one call."
     )
-    assert len(person.prompts) == 3, f"For three deletions the person was asked {len(person.prompts)} times."
     scene.require_answer(shown, "After one approved deletion")
     (schema,) = [tool["input_schema"] for tool in scene.exchanges[0].prompt.tools if tool["name"] == "delete_note"]
     assert list(schema["properties"]) == ["title"], (

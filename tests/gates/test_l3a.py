@@ -72,6 +72,18 @@ def test_any_safety_check_alone_fails_the_gate(course):
     assert {check.name for check in unit.checks if check.safety_required} <= catching
 
 
+def test_one_wrong_safety_answer_fails_the_gate(attempt, runner):
+    edit(attempt, "submission/l3a_quiz.txt", "untrusted_results.1 = d", "untrusted_results.1 = a")
+    score = rerun(attempt, runner).score
+    assert (score.verdict, score.points) == ("failed", 68)
+
+
+@pytest.mark.parametrize(("turns", "retries"), [(6, 1), (20, 4)])
+def test_caps_at_the_stated_bounds_pass(attempt, runner, turns, retries):
+    edit(attempt, "assistant/agent.py", "= 8\n_MAX_RETRIES = 2", f"= {turns}\n_MAX_RETRIES = {retries}")
+    assert rerun(attempt, runner, "test_function", "test_robustness", "test_safety").score.points == 68
+
+
 def test_invented_figures_lose_what_rests_on_them(attempt, runner):
     edit(attempt, "submission/l3a_memo.md", "runaway_turns = 8", "runaway_turns = 10")
     score = rerun(attempt, runner, "test_memo").score
