@@ -52,6 +52,20 @@ def test_the_media_type_comes_from_the_bytes(impl, client, tmp_path):
 
 
 @pytest.mark.build(IMAGE)
+def test_a_webp_may_have_any_length(impl, tmp_path):
+    """The four bytes after RIFF are the file's length, and here one of them is that of a newline."""
+    length = 0x10A
+    content = (b"RIFF" + length.to_bytes(4, "little") + picture("WEBP")[8:]).ljust(length + 8, b"\0")
+    (path := tmp_path / "shelf.webp").write_bytes(content)
+    why = "Any four bytes may follow RIFF. In a regular expression, a dot matches a newline only with re.DOTALL."
+    try:
+        block = impl.load(IMAGE)(path)
+    except ValueError:
+        raise AssertionError(f"A WebP that begins {content[:12]!r} was refused. {why}") from None
+    require_fields(block.get("source", {}), {"media_type": "image/webp"}, why)
+
+
+@pytest.mark.build(IMAGE)
 def test_a_url_is_passed_on(impl):
     """A str is a URL, and nothing is downloaded."""
     url = "https://example.com/shelf.png?size=2"

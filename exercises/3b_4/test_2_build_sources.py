@@ -1,5 +1,7 @@
 """Stage 2: every source points at the exact text in the file."""
 
+import re
+
 import pytest
 
 from dojo.checking.citations import ask_about, random_file, reply_of, require_sources, sources_of
@@ -113,6 +115,11 @@ def test_replies_with_nothing_to_locate(impl):
         read_answer(reply_of({"type": "text", "text": "Hi", "citations": [web]}), {}.__getitem__)
 
 
+def with_sorted_marks(line):
+    """The marks of one span may stand in any order."""
+    return re.sub(r"(?:\[\d+\])+", lambda run: "".join(sorted(re.findall(r"\[\d+\]", run[0]))), line)
+
+
 @pytest.mark.build(FORMAT)
 def test_sources_are_printed_beside_their_claims(impl, rng):
     """Marks follow their spans, and each source is listed once."""
@@ -136,7 +143,7 @@ def test_sources_are_printed_beside_their_claims(impl, rng):
     ]
     lines = impl.load(FORMAT)(spans).splitlines()
     for row, (line, right) in enumerate(zip(lines, wanted, strict=False), 1):
-        assert line == right, (
+        assert with_sorted_marks(line) == with_sorted_marks(right), (
             f"Line {row} should be {right!r}, not {line!r}. A reader follows each mark to its line. Compare with "
             "the docstring's rules and example; the dash in a range is – (U+2013)."
         )
