@@ -31,6 +31,6 @@ def compare(client: Anthropic, requests: Sequence[Request], clock: Callable[[], 
 
     - `plain_cost`, `cached_cost`: the total `price` of each set, at the prices of each request's model
     - `plain_seconds`, `cached_seconds`: the mean time that a request took, by `clock()`
-    - `saved_percent`: the saving as a percentage of `plain_cost`, so 25.0 for a quarter; negative for a loss
+    - `saved_share`: the saving as a share of `plain_cost`, so 0.25 for a quarter; negative for a loss
     """
     raise NotImplementedError

@@ -77,7 +77,10 @@ def test_old_markers_are_dropped(impl, model):
     messages = [{"role": role, "content": content} for role, content in turns]
     parts = {"tools": [tool("search") | OLD, header], "system": [text("Be brief.", **OLD), text("Be kind.")]}
     request = request_of(model, messages=messages, **parts, **OLD)
-    why = "Old ones count towards the limit. A top-level marker is shown on the last block, where it lands."
+    why = (
+        "Drop every old marker, since they count towards the limit, and give each new one the ttl. A top-level "
+        "marker is shown on the last block, where it lands."
+    )
     require_marked(impl, request, ["tools.1", "system.1"], why, ttl="1h")
     require_marked(impl, request, ["tools.1", "system.1", "messages.2.content.1"], why, ttl="1h", conversation=True)
 

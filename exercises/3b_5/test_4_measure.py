@@ -15,6 +15,11 @@ from .inputs import SHORT, fixed_runs, rag_requests
 PRICE = "3b_5/step4_measure.py::price"
 COMPARE = "3b_5/step4_measure.py::compare"
 CACHING = "assistant/caching.py"
+ADVICE = {
+    "cost": "A cost is the total of its set, the first write included, at the prices of each request's own model.",
+    "seconds": "A time is the mean for one request of its set.",
+    "share": "The saving is a share of plain_cost, so 0.25 for a quarter, and a loss is negative.",
+}
 
 
 def prompts(requests):
@@ -31,16 +36,21 @@ def measured(impl, sim, api, requests):
             f"The {name} set should be the {len(requests)} requests, each sent once and with the same prompt; it has "
             f"{len(made)}. Otherwise the two totals are not for the same work."
         )
+        in_messages = [path for exchange in made for path in breakpoints(exchange.request) if "messages" in path]
+        assert not in_messages, (
+            f"A cached request has a breakpoint at {in_messages[0]}. Each question differs, so you would measure "
+            "writes that are never read. with_caching at its defaults should mark no message."
+        )
         actual[f"{name}_cost"] = pytest.approx(cost := sum(exchange.cost for exchange in made))
         seconds = mean(exchange.seconds for exchange in made)
         # Only the simulator's clock is exact: a real one also counts retries and the SDK's own work.
         actual[f"{name}_seconds"] = pytest.approx(seconds, abs=1e-6 if sim.log else 60)
         if marked:
-            actual["saved_percent"] = pytest.approx(100 * (1 - cost / actual["plain_cost"].expected), abs=1e-6)
+            actual["saved_share"] = pytest.approx(1 - cost / actual["plain_cost"].expected, abs=1e-8)
     for figure, value in actual.items():
         assert reported.get(figure) == value, (
             f"{figure} is {value.expected:.6g} for {len(requests)} requests, but you report {reported.get(figure)}. "
-            "Costs are totals with the first write included, times are means, and a loss is a negative saving."
+            f"{ADVICE[figure.rpartition('_')[2]]}"
         )
     return reported
 
@@ -92,6 +102,6 @@ def test_the_table_for_your_memo(impl, reference, save_table):
     """The comparison is run on the fixed data and model that the memo quotes."""
     runs = fixed_runs(impl, reference)
     for row in runs.values():
-        assert "saved_percent" in row, f"The result needs the key saved_percent, but has {list(row)}."
-    rows = [{"run": name, "saved_percent": row["saved_percent"]} for name, row in runs.items()]
+        assert "saved_share" in row, f"The result needs the key saved_share, but has {list(row)}."
+    rows = [{"run": name, "saved_share": row["saved_share"]} for name, row in runs.items()]
     save_table("For the memo: ten questions or one, after a long or a short system prompt", rows, simulated=True)

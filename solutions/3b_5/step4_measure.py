@@ -42,7 +42,7 @@ def compare(client: Anthropic, requests: Sequence[Request], clock: Callable[[], 
 
     - `plain_cost`, `cached_cost`: the total `price` of each set, at the prices of each request's model
     - `plain_seconds`, `cached_seconds`: the mean time that a request took, by `clock()`
-    - `saved_percent`: the saving as a percentage of `plain_cost`, so 25.0 for a quarter; negative for a loss
+    - `saved_share`: the saving as a share of `plain_cost`, so 0.25 for a quarter; negative for a loss
     """
     # region solution
     if not requests:
@@ -54,5 +54,5 @@ def compare(client: Anthropic, requests: Sequence[Request], clock: Callable[[], 
             price(client.messages.create(**request).usage, model_facts(request["model"]).prices) for request in batch
         )
         figures[f"{name}_seconds"] = (clock() - started) / len(batch)
-    return figures | {"saved_percent": 100 * (1 - figures["cached_cost"] / figures["plain_cost"])}
+    return figures | {"saved_share": 1 - figures["cached_cost"] / figures["plain_cost"]}
     # endregion
