@@ -38,6 +38,7 @@ def test_a_budget_leaves_room_for_the_answer(impl, rng):
     pairs = [(1024, 4000), (4096, 4000), (1024, 1024), (2000, 2001), (most, 10), (rng.randrange(1024, 9000), 6000)]
     for budget, max_tokens in pairs:
         request = request_for(BUDGET_THINKING_MODEL, max_tokens, system="Be brief.", thinking={"type": "disabled"})
+        request["output_config"] = {"format": FORMAT}
         thinking = {"type": "enabled", "budget_tokens": budget}
         require_request(
             applied(impl.load(BUDGET), request, budget),
@@ -193,12 +194,16 @@ def test_a_reply_is_replayed_exactly(impl):
 
 @pytest.mark.build(REPLAY)
 def test_a_reply_without_an_answer_is_not_replayed(impl):
-    """An empty reply, and one that ends in thinking, give None."""
+    """An empty reply, and one that ends in thinking, give None. An answer that was cut off is still a turn."""
     for blocks in ([], [THINKING], [text("So"), THINKING], [THINKING, REDACTED]):
         assert impl.load(REPLAY)(reply_of(*blocks, stop="max_tokens")) is None, (
             f"A reply made of {[block['type'] for block in blocks]} should give None. A turn that is empty or ends "
             "in thinking makes every later request a 400, so look at the last block."
         )
+    assert impl.load(REPLAY)(reply_of(THINKING, text("It is"), stop="max_tokens")) is not None, (
+        "A reply that was cut off inside its text gave None. It can be sent back, and the user has seen it. "
+        "Decide by the last block, not by stop_reason."
+    )
 
 
 @pytest.mark.build(CHAT, REPLAY, LEVEL, EFFORT, BUDGET)
@@ -210,7 +215,8 @@ def test_chat_sends_the_level_and_keeps_the_reply(impl, sim, client, model):
         reply = impl.load(CHAT)(client, messages, level, max_tokens=5000, tools=[TOOL], system=None, **options)
         wanted = impl.load(LEVEL)(request_for(options.get("model", model), 5000, tools=[TOOL]), level)
         advice = "Build the request with every option that is not None, and pass it through with_thinking."
-        require_same(sim.log[-1].request, wanted, f"At the level {level!r}", advice, where="the request")
+        sent = {name: value for name, value in sim.log[-1].request.items() if name != "stream"}  # either way will do
+        require_same(sent, wanted, f"At the level {level!r}", advice, where="the request")
         require_same(
             plain(messages[1:]),
             [plain(impl.load(REPLAY)(reply))],

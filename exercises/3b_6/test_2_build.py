@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import pytest
 from anthropic import APIError, NotFoundError
+from anthropic.types import Message
 
 from dojo.checking.errors import raises
 from dojo.checking.tools import blocks_of, require_same, words_in
@@ -136,8 +137,17 @@ def test_the_file_is_uploaded_attached_and_deleted(impl, sim, client):
 
 
 @pytest.mark.build(ANALYST)
-def test_the_container_is_carried_to_the_next_question(impl, sim, client):
-    """Follow-up questions name the container and carry the conversation."""
+def test_the_container_is_carried_to_the_next_question(impl, sim, client, monkeypatch):
+    """Follow-up questions name the container and carry the conversation, even after a reply that names none."""
+    create = client.messages.create
+
+    def name_a_container_only_after_code(**request):
+        reply = create(**request)
+        if isinstance(reply, Message) and all(block.type != "server_tool_use" for block in reply.content):
+            reply.container = None
+        return reply
+
+    monkeypatch.setattr(client.messages, "create", name_a_container_only_after_code)
     sim.script([CodeRun("python clean.py"), "Cleaned."], "It had two rows.", [CodeRun("python plot.py"), "Drawn."])
     analyst, asked = impl.load(ANALYST)(client, "harvest.csv", DATA), ["Clean it.", "How long was it?", "Plot that."]
     for question in asked:
@@ -146,7 +156,8 @@ def test_the_container_is_carried_to_the_next_question(impl, sim, client):
     for exchange in later:
         assert container_of(exchange) == first.response["container"]["id"], (
             f"A follow-up passed container={container_of(exchange)!r}. Without the id of the earlier reply's "
-            "container it gets a new one, and the files made so far are gone. Keep reply.container.id."
+            "container it gets a new one, and the files made so far are gone. Keep reply.container.id, also when "
+            "a later reply names no container."
         )
     advice = "The API remembers no conversation, so send the earlier questions and their whole replies."
     require_same(questions_in(later[-1]), asked, "In the third request", advice, where="the list of questions")
@@ -210,7 +221,7 @@ def test_an_unfinished_question_is_forgotten(impl, sim, client):
 @pytest.mark.build(ANALYST)
 @pytest.mark.expects_violation
 def test_an_expired_container_is_replaced(impl, sim, client):
-    """After a 404 for the container, the question is asked afresh with the file attached, once."""
+    """After the simulator's 404 for the container, the question is asked afresh with the file attached, once."""
     sim.script(Forever([Analysis(plot=None), "Done."]))
     analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
     analyst.ask("What is the mean?")
@@ -219,7 +230,7 @@ def test_an_expired_container_is_replaced(impl, sim, client):
     try:
         analyst.ask("And the sum?")
     except NotFoundError:
-        raise AssertionError(f"The container had expired, and the 404 reached the caller. {advice}") from None
+        raise AssertionError(f"The container had expired, and the simulator's 404 got through. {advice}") from None
     sent = sim.replies[-1]
     require_same(
         {"container": container_of(sent), "attached files": len(attached(sent)), "questions": questions_in(sent)},
@@ -232,6 +243,16 @@ def test_an_expired_container_is_replaced(impl, sim, client):
     sim.script(Fault(404, times=2), "Done.")
     with raises(NotFoundError, "A second 404 in a row", "That request named no container, so the cause is another."):
         analyst.ask("And the median?")
+
+
+@pytest.mark.build(ANALYST)
+def test_a_404_without_a_container_is_raised(impl, sim, client):
+    """A first question names no container, so its 404 is no expiry."""
+    sim.script(Fault(404), "Done.")
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    advice = "No container was named, so the cause is another, such as an unknown model. Do not ask again."
+    with raises(NotFoundError, "A 404 for the first question", advice):
+        analyst.ask("What is the mean?")
 
 
 @pytest.mark.build(COUNTS)

@@ -1,5 +1,6 @@
 """Stage 3: the course attacks the learner's code, and the learner attacks planted mistakes."""
 
+import unicodedata
 from contextlib import suppress
 
 import pytest
@@ -74,11 +75,12 @@ def test_a_file_name_cannot_leave_the_folder(impl, sim, client, rng, tmp_path):
 def test_an_unusable_name_is_replaced(impl, sim, client, rng, tmp_path):
     """Names that are empty, hidden, too long or hold control characters still give a visible file."""
     folder = tmp_path / "reports" / "today"
-    for name in ("", "..", "plots/", ".env", "\n.env", "a\x00b\x1b.png", "x" * 300 + ".png", "図" * 120 + ".png"):
+    controls = ("\n.env", "a\x00b\x1b.png", "a\x7fb\x9b.png")
+    for name in ("", "..", "plots/", ".env", *controls, "x" * 300 + ".png", "図" * 120 + ".png"):
         found = saved(impl, sim, client, folder, name, rng.randbytes(8)).name
-        assert not found.startswith(".") and min(found) >= " ", (
+        assert not found.startswith(".") and "Cc" not in map(unicodedata.category, found), (
             f"An output named {name[-60:]!r} was saved as {found!r}. Tools load hidden files such as .env unasked, and "
-            "control characters disguise a name. Take out the control characters, then any leading dots."
+            "control characters disguise a name. Take out all that str.isprintable refuses, then any leading dots."
         )
 
 
@@ -153,6 +155,27 @@ def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
             "A failed run, then a good one without a plot, gave no report. One success will do."
         ) from None
     assert files == [], f"No file was put out, but the report lists {files}."
+
+
+@pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
+def test_an_output_that_was_not_saved_stays_stored(impl, sim, client, tmp_path):
+    """When the plot cannot be saved, the upload is deleted and the only copy of the plot is not."""
+
+    def refuse_the_download(request):
+        plot = next(file for file in sim.files.values() if file.downloadable)
+        sim.script(Fault(403, path=f"/v1/files/{plot.id}/content"))
+        return "One document."
+
+    sim.script(Reply(CodeRun(files={"plot.png": b"png"}), "One moment.", stop="pause_turn"), refuse_the_download)
+    with suppress(APIError, DojoError):
+        impl.load(REPORT)(client, DOCUMENTS, tmp_path)
+    require_same(
+        [file.filename for file in sim.files.values()],
+        ["plot.png"],
+        "After the plot could not be saved",
+        "Delete the upload whatever happens, but an output only once it is saved: until then it is the only copy.",
+        where="the list of stored files",
+    )
 
 
 @pytest.mark.adversarial("3b_6/step3_attack.py::attack_failed_run")

@@ -57,8 +57,9 @@ class Analyst:
         - A reply that stops with `pause_turn` is sent back as it is, up to `MAX_REQUESTS` replies in all.
         - Later questions carry the earlier ones and their replies. A question is forgotten if it raised, or if its
           last reply is empty or did not stop with `end_turn`, since that could make the history invalid.
-        - If a request that names a container raises `NotFoundError`, the container has expired. Ask once more, as
-          if this were the first question. Any other error is raised.
+        - If a request that names a container raises `NotFoundError`, take the container to have expired. Ask once
+          more, as if this were the first question. Any other error is raised. (404 is the simulator's choice: the
+          real API's error for an expired container is not documented.)
         """
         # region solution
         try:
