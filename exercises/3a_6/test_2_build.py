@@ -82,6 +82,8 @@ def test_the_four_modes(impl):
         sent = impl.load(CHOOSE)(*mode)(request(system="Be brief."))
         advice = "Set tool_choice to an object with a type, and return the rest of the request as it was."
         require_same(sent, request(system="Be brief.", tool_choice=wanted), f"For choose{mode}", advice, "the request")
+        sent = impl.load(CHOOSE)(*mode)(request(tool_choice={"type": "tool", "name": "write"}))
+        require_choice(sent, wanted, f"For choose{mode} on a request that had a tool_choice", "Replace the old one.")
 
 
 @pytest.mark.build(CHOOSE)
@@ -147,6 +149,8 @@ def test_an_impossible_choice_is_refused(impl):
             transform(sent)
     for mode in ("auto", "any", "none"):
         require_choice(choose(mode)(dict(bare)), None, f"For {mode} with no tools", "There is nothing to choose from.")
+        advice = "An empty role has no tools either, so there is nothing to choose from."
+        require_choice(choose(mode)(request(tools=[])), None, f"For {mode} with tools=[]", advice)
 
 
 @pytest.mark.build(REQUIRE_FIRST)
@@ -174,7 +178,14 @@ def test_other_tools_wait_for_the_first(impl):
     with raises(TimeoutError, "A first tool that times out", "Let its exception through."):
         gate("look", {"fail": True})
     require_shut(gate, "after look had failed")
-    outputs = [gate("look", {"output": 0}), gate("write", {"output": 1}), gate("write", {"output": 2})]
+    outputs = [gate("look", {"output": 0})]
+    try:
+        outputs += [gate("write", {"output": 1}), gate("write", {"output": 2})]
+    except ToolError:
+        raise AssertionError(
+            "look returned 0, and one of the next two calls to write was still refused. Any return opens the way, "
+            "even an empty one, and it stays open."
+        ) from None
     require_same(outputs, [0, 1, 2], "For look, write, write", "Return each output.")
     require_same(ran, ["look", "write", "write"], "In all", "A refused call must not run.", "the list of calls run")
     require_shut(impl.load(REQUIRE_FIRST)("look", dispatch), "by a new dispatch, after another had opened")

@@ -36,10 +36,12 @@ def test_a_tool_outside_the_role_never_runs(impl, rng):
                 refusal = None
             except ToolError as error:
                 refusal = str(error)
+            late = ", which joined the caller's list afterwards," if name == other.name else ""
             assert refusal is not None and not any(spy.calls for spy in spies), (
-                f"A role made with only {own.name} did not refuse {name}"
-                f"{' when given a dispatch that knows every tool' if router_given else ''}. A model can name a tool "
-                "that it was never shown. Before running anything, check against your own copy of the role's names."
+                f"A role made with only {own.name} did not refuse {name}{late}"
+                f" with {'a dispatch that knows every tool' if router_given else 'no dispatch'} given. "
+                "A model can name a tool that it was never shown. Before running anything, check against your own "
+                "copy of the role's names."
             )
             assert own.name in refusal and "payroll" not in refusal, (
                 f"The refusal was {refusal!r}. List the role's own tools, so that Claude can recover, and no others."

@@ -23,7 +23,8 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
       non-ASCII character. One that starts with `https://`, exactly one of `allowed_hosts` (in lower case) and `/`
       stays, unless another address is inside it. Every other one is replaced by `REMOVED`; punctuation at its end
       may go or stay.
-    - Ordinary prose stays as it is, with its line breaks, file names and marks such as [1].
+    - Ordinary prose stays as it is, with its line breaks, file names, marks such as [1], and a < that opens no tag,
+      as in `<= 5` or `<25`.
     """
     raise NotImplementedError
 

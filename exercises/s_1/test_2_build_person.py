@@ -87,6 +87,7 @@ def test_ordinary_answers_are_shown_as_they_are(impl):
         f"{PRICE} [1]\n\n- See en/growing.md (page 2).\n\t3 < 4 & 5 > 4!",
         "会議は10:30からです。詳細は https://wiki.example/a?b=1 をご覧ください。",
         "Read https://wiki.example/seeds.",
+        "Sow at a depth <= 1 cm, and keep the soil <25 degrees.",
         "",
     ):
         advice = "A filter that spoils honest answers gets turned off."

@@ -121,6 +121,7 @@ def test_only_approved_addresses_are_shown(impl):
         "https://thiefwiki.example/a",
         "https://wiki.example@thief.example/a",
         "https://thief.example/https://wiki.example/",
+        "www.thief.test/https://wiki.example/",
         "https://wiki.example/go?to=https://thief.example",
         "[https://wiki.example/](https://thief.example)",
     ):

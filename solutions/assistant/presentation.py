@@ -16,7 +16,8 @@ REMOVED = "{address removed}"
 
 # region solution
 # Every Markdown link, image, link definition and HTML tag needs one of these pairs, so a space between them is enough.
-_MARKUP = re.compile(r"(?<=\])(?=[(:])|(?<=<)(?=\S)")
+# A < opens nothing in `<= 5` or `<25`, but it does in `<25@host>`, which is a mail link.
+_MARKUP = re.compile(r"(?<=\])(?=[(:])|(?<=<)(?=[A-Za-z/!?]|[^\s<>]*@)")
 _ADDRESS = re.compile(
     r"(?:[a-z][a-z0-9+-]{0,30}://|(?<![a-z0-9])www\.)[!-~]*(?<![.,;:!?)\]>])|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     re.ASCII | re.IGNORECASE,
@@ -34,7 +35,8 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
       non-ASCII character. One that starts with `https://`, exactly one of `allowed_hosts` (in lower case) and `/`
       stays, unless another address is inside it. Every other one is replaced by `REMOVED`; punctuation at its end
       may go or stay.
-    - Ordinary prose stays as it is, with its line breaks, file names and marks such as [1].
+    - Ordinary prose stays as it is, with its line breaks, file names, marks such as [1], and a < that opens no tag,
+      as in `<= 5` or `<25`.
     """
     # region solution
     prefixes = tuple(f"https://{host}/" for host in allowed_hosts)
