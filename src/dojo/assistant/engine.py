@@ -8,8 +8,7 @@ with Tree(implementation) as tree:
 """
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -53,10 +52,10 @@ class SearchEngine:
         self, tree: Tree, docs: Path | None = None, embedder: str | None = None, track: Track = silently
     ) -> None:
         self.path = (docs or sample.DOCS).expanduser().absolute()
-        is_sample = self.path.is_dir() and self.path.samefile(sample.DOCS)
-        self.embedder = choose_embedder(embedder, is_sample)
-        self.store = None if is_sample or not self.path.is_dir() else Store(self.path.resolve(), tree)
-        self._tree, self._track = tree, track
+        self.is_sample = self.path.is_dir() and self.path.samefile(sample.DOCS)
+        self.embedder = choose_embedder(embedder, self.is_sample)
+        self.store = None if self.is_sample or not self.path.is_dir() else Store(self.path.resolve(), tree)
+        self.tree, self._track = tree, track
         self.folder = self._read()
         self.documents = self.folder.documents
         self._by_source = {document.source: document for document in self.documents}
@@ -67,8 +66,7 @@ class SearchEngine:
             raise DojoError(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
         if not query.strip() or not self.chunks:
             return []
-        with _explaining_stubs():
-            return self._searcher.search(query.encode(errors="replace").decode(), k)
+        return self._searcher.search(query.encode(errors="replace").decode(), k)
 
     def chunk(self, chunk_id: str) -> Chunk:
         """The chunk that a hit stands for, with offsets into its document's text. KeyError for an unknown id."""
@@ -80,15 +78,14 @@ class SearchEngine:
     @cached_property
     def chunks(self) -> Chunks:
         def cut() -> dict[str, list[Span]]:
-            cutter = Cutter(self._tree)
+            cutter = Cutter(self.tree)
             return {document.source: cutter.spans(document) for document in self._track(self.documents, "Chunking")}
 
-        with _explaining_stubs():
-            return Chunks(self.documents, self._keep("spans", cut))
+        return Chunks(self.documents, self._keep("spans", cut))
 
     @cached_property
     def _searcher(self) -> Searcher:
-        return default_search(self._tree, self.chunks, self.embedder, self._keep, self._track)
+        return default_search(self.tree, self.chunks, self.embedder, self._keep, self._track)
 
     def _read(self) -> Folder:
         earlier = self.store.load("files") if self.store else None
@@ -107,15 +104,7 @@ class SearchEngine:
     @cached_property
     def _key(self) -> str:
         """Changes with the documents, and with any of the learner's files, since a chunker may import a helper."""
-        code = self._tree.implementation
+        code = self.tree.implementation
         parts = [code.fingerprint(), code.source("assistant/chunking.py").text, code.source("assistant/bm25.py").text]
         parts += [document.source + document.sha256 for document in self.documents]
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()
-
-
-@contextmanager
-def _explaining_stubs() -> Iterator[None]:
-    try:
-        yield
-    except NotImplementedError:
-        raise DojoError("Your search is only partly written. Finish 3b_1 and 3b_2, or use --impl solutions.") from None

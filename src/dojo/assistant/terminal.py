@@ -2,6 +2,7 @@
 
 import re
 import sys
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
@@ -10,12 +11,14 @@ from pathlib import Path
 from dojo.assistant.engine import SearchEngine
 from dojo.course.implementation import Implementation
 from dojo.course.tree import Tree
+from dojo.errors import DojoError
 from dojo.kit.documents import Chunk
 from dojo.kit.progress import T
 from dojo.language import Language, say
 
 # Below this, only embedding takes long enough to be worth a word.
 MANY = 200
+_MOST_NAMED = 3
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -59,11 +62,16 @@ def open_engine(implementation: Implementation, docs: Path | None, embedder: str
         elif engine.embedder is None and (embedder or "").strip().lower() != "none":
             print(say(lang, "The builtin embedder knows only the sample corpus, so the search is by BM25 alone."))
             print(say(lang, "To search by meaning too, add --embedder local."))
-        yield engine
+        try:
+            yield engine
+        except NotImplementedError as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{implementation.course.shown(Path(frame.filename))}:{frame.lineno}"
+            raise DojoError(f"{place} is only partly written. Finish {frame.name}, or use --impl solutions.") from None
         if tree.borrowed:
-            print(
-                say(lang, "Not written yet, so taken from solutions/: {files}", files=", ".join(sorted(tree.borrowed)))
-            )
+            files = sorted(tree.borrowed)
+            listed = ", ".join(files[:_MOST_NAMED]) + (f" (+{len(files[_MOST_NAMED:])})" if files[_MOST_NAMED:] else "")
+            print(say(lang, "Not written yet, so taken from solutions/: {files}", files=listed))
         if engine.store and engine.store.failure:
             print(say(lang, "The index cannot be kept for the next run: {cause}", cause=engine.store.failure))
 

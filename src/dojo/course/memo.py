@@ -56,7 +56,9 @@ def blank_memo(form: MemoForm, title: Text, lang: Language) -> str:
 
 def parse_memo(text: str, form: MemoForm) -> Memo:
     # Comments give way to their line breaks, so that line numbers stay true.
-    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), unicodedata.normalize("NFKC", text))
+    # Only up to the last end of a comment, or each unclosed one would scan the rest of the file.
+    head, end, tail = unicodedata.normalize("NFKC", text).rpartition("-->")
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), head + end) + tail
     prose: dict[int, list[str]] = {}
     figures: dict[str, list[Figure]] = {}
     answer: list[str] = []

@@ -1,7 +1,7 @@
 """`dojo assistant`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -22,6 +22,109 @@ EmbedderName = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TopK = Annotated[int, typer.Option("-k", "--top-k", min=1, max=1000, help="How many passages a search returns.")]
+Live = Annotated[bool, typer.Option("--live", help="Use Claude on the real API. It is billed.")]
+MaxUsd = Annotated[float | None, typer.Option(help="The most that --live may spend (default: 1).")]
+Form = Annotated[
+    Literal["integrated", "basic", "tools"],
+    typer.Option(
+        case_sensitive=False,
+        help="integrated: search is a tool in the loop. basic: search first, then ask once. "
+        "tools: list and read documents, with no search.",
+    ),
+]
+
+
+def _typed(argument: str) -> str:
+    from dojo.assistant.engine import MAX_QUERY_CHARACTERS
+    from dojo.errors import DojoError
+
+    if not argument.strip():
+        raise DojoError("The query is empty.")
+    if len(argument) > MAX_QUERY_CHARACTERS:
+        raise DojoError(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+    # Under a locale that is not UTF-8, Japanese in an argument arrives as escaped bytes.
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
+@group.command()
+def ask(
+    question: Annotated[str, typer.Argument(help="A question, or something to do.")],
+    docs: Docs = None,
+    impl: Impl = None,
+    embedder: EmbedderName = None,
+    form: Form = "integrated",
+    k: TopK = 3,
+    live: Live = False,
+    max_usd: MaxUsd = None,
+) -> None:
+    """Answer a question, with its sources and cost. Exits with 1 if the answer is unfinished."""
+    from dojo.assistant.answering import answer
+    from dojo.assistant.billing import cost_line, open_api
+    from dojo.assistant.terminal import open_engine
+    from dojo.cli.implementation import runnable_implementation
+
+    question = _typed(question)
+    implementation = runnable_implementation(impl)
+    lang = implementation.course.lang
+    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, embedder) as engine:
+        if not engine.documents:
+            raise typer.Exit(2)
+        text, outcome = answer(api.client, engine, question, form, k)
+    print(text, cost_line(api, lang), sep="\n\n")
+    raise typer.Exit(0 if outcome.ending == "answered" else 1)
+
+
+@group.command("eval")
+def evaluate(
+    cases: Annotated[Path | None, typer.Option(help="A CSV of prompt,tools. By default, gate l3a's.")] = None,
+    docs: Docs = None,
+    impl: Impl = None,
+    live: Live = False,
+    max_usd: MaxUsd = None,
+) -> None:
+    """Grade the assistant's choice of tools on a file of cases."""
+    from dojo.assistant.answering import third_form_tools
+    from dojo.assistant.billing import cost_line, open_api
+    from dojo.assistant.evaluating import chosen_cases, eval_lines
+    from dojo.assistant.terminal import open_engine
+    from dojo.cli.implementation import runnable_implementation
+
+    implementation = runnable_implementation(impl)
+    lang = implementation.course.lang
+    origin, chosen = chosen_cases(implementation, cases)
+    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, "none") as engine:
+        run = engine.tree.load("assistant/tool_eval.py::evaluate")
+        report = run(api.client, chosen, third_form_tools(engine), clock=api.clock)
+    print(*eval_lines(report, origin, lang), cost_line(api, lang), sep="\n")
+
+
+@group.command()
+def report(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the plot.")] = Path("corpus-report"),
+    docs: Docs = None,
+    impl: Impl = None,
+    live: Live = False,
+    max_usd: MaxUsd = None,
+) -> None:
+    """Count the documents and plot their lengths, by code execution. Only names and word counts are sent."""
+    from dojo.assistant.billing import cost_line, open_api
+    from dojo.assistant.terminal import open_engine, printable
+    from dojo.cli.implementation import runnable_implementation
+    from dojo.errors import DojoError
+    from dojo.language import say
+
+    implementation = runnable_implementation(impl)
+    lang = implementation.course.lang
+    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, "none") as engine:
+        # Before anything is billed, so that a plot is never paid for and then lost.
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise DojoError(f"{out} cannot be made: {error.strerror}.") from None
+        made = engine.tree.load("assistant/corpus_report.py::corpus_report")(api.client, engine.documents, out)
+    print(say(lang, "Documents: {count}", count=made.documents), *map(printable, made.text.splitlines()), sep="\n")
+    print(*(say(lang, "Saved: {path}", path=path) for path in made.files), cost_line(api, lang), sep="\n")
 
 
 @group.command()
@@ -30,7 +133,7 @@ def search(
     docs: Docs = None,
     impl: Impl = None,
     embedder: EmbedderName = None,
-    k: Annotated[int, typer.Option("-k", "--top-k", min=1, max=1000, help="How many hits.")] = 3,
+    k: TopK = 3,
     as_json: AsJson = False,
 ) -> None:
     """Show the passages that best match a query. Claude is not called."""
@@ -39,12 +142,8 @@ def search(
     from dojo.assistant.summaries import hit_lines, hits_record
     from dojo.assistant.terminal import open_engine
     from dojo.cli.implementation import runnable_implementation
-    from dojo.errors import DojoError
 
-    # Under a locale that is not UTF-8, Japanese in an argument arrives as escaped bytes.
-    query = query.encode(errors="surrogateescape").decode(errors="replace")
-    if not query.strip():
-        raise DojoError("The query is empty.")
+    query = _typed(query)
     implementation = runnable_implementation(impl)
     with open_engine(implementation, docs, embedder) as engine:
         hits = engine.search(query, k)

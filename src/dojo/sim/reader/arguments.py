@@ -90,7 +90,7 @@ class Filler:
             return address[0]
         if self._prose is not None:
             return self._prose
-        if words & {"id", "path", "file", "filename", "name", "document", "doc", "note"}:
+        if words & {"id", "path", "source", "file", "filename", "name", "document", "doc", "note"}:
             return self._reference(name) or quote or self._topic()[:_LONGEST_NAME]
         if words & {"keyword", "topic", "term", "city", "location", "title"}:
             return quote or self._topic()

@@ -9,6 +9,8 @@ from dojo.sim.terms import scores, terms
 _CLAUSE_BREAK = re.compile(r"\bthen\b|\band\b|[;、。]|[.?,] |てから|そして")
 # A sentence that says what a tool is not for should not attract those very requests.
 _EXCLUSION = re.compile(r"\b(?:not|never|don't|cannot|instead)\b|ません|ない[。でこ]|代わりに", re.I)
+# A question of fact is looked up, even if it happens to mention deleting.
+_INQUIRY = re.compile(r"^(?:what|when|where|which|who|why|how)\b|(?:何|いつ|どこ|だれ|誰|なぜ|どう).*[？?]$", re.I)
 _PATH = {"type": "string"}
 _BUILTIN = {
     "web_search": ("Search the web or internet online for the latest news and research. ウェブ 最新", {}),
@@ -33,6 +35,9 @@ def _described(tool: Block) -> set[str]:
 
 def plan(question: str, tools: list[Block]) -> list[Block]:
     """The best tool for each clause of the request, in order."""
+    is_inquiry = bool(_INQUIRY.search(question))
+    if is_inquiry and any("search" in tool["name"] for tool in tools):
+        tools = [tool for tool in tools if not terms(tool["name"]) & terms("delete")]
     names = [terms(tool["name"]) for tool in tools]
     described = [name | _described(tool) for name, tool in zip(names, tools, strict=True)]
     chosen: dict[str, Block] = {}
@@ -46,4 +51,4 @@ def plan(question: str, tools: list[Block]) -> list[Block]:
         return list(chosen.values())
     # A question that no tool's description covers can still be looked up.
     searching = [tool for tool, name in zip(tools, names, strict=True) if "search" in name]
-    return searching[:1] if len(terms(question)) > 1 else []
+    return searching[:1] if is_inquiry or len(terms(question)) > 1 else []

@@ -66,7 +66,10 @@ def best_sentences(question: str, passages: list[Passage]) -> list[Passage]:
             candidates.append(passage)
             own.append(terms(passage.text) & wanted)
             with_heading.append(own[-1] | (heading & wanted))
-    fits = [a + b for a, b in zip(scores(wanted, own), scores(wanted, with_heading), strict=True)]
+    # A number in a question is nearly always what it is about.
+    numbers = {term for term in wanted if term.isdigit()}
+    parts = scores(wanted, own), scores(wanted, with_heading), *[scores(numbers, with_heading)] * 2
+    fits = [sum(fit) for fit in zip(*parts, strict=True)]
     best = max(fits, default=0)
     chosen: list[Passage] = []
     covered: set[str] = set()

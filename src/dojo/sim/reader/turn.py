@@ -124,9 +124,10 @@ class Reader:
                 return [self._say("result") + str(run.get("stdout")).strip()]
             return [self._say("failed") + str(run.get("stderr") or run.get("error_code")).strip().split("\n")[-1]]
         results = [block for block in turn if block["type"] == "tool_result"]
-        if results and results[-1].get("is_error"):
-            return [self._say("failed") + text_of(results[-1])[:_LONGEST_ECHO].strip()]
         chosen = best_sentences(self._question, material)
+        if results and results[-1].get("is_error"):
+            failure = self._say("failed") + text_of(results[-1])[:_LONGEST_ECHO].strip()
+            return [f"{failure}\n", *_quoted(chosen)] if chosen else [failure]
         if not chosen and _SUMMARY.search(self._question):
             chosen = [passage for passage in material if not passage.text.startswith("#")][:1]
         if not chosen and not results:

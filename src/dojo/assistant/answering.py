@@ -1,0 +1,38 @@
+"""`dojo assistant ask`: one question put to one form of the capstone."""
+
+import sys
+from typing import Any
+
+from anthropic import Anthropic
+
+from dojo.assistant.engine import SearchEngine
+from dojo.kit.library import Library, NoteStore
+from dojo.kit.outcome import Outcome
+from dojo.kit.tool_cases import SAMPLE_NOTES
+
+
+def answer(client: Anthropic, engine: SearchEngine, question: str, form: str, k: int) -> tuple[str, Outcome]:
+    """The text to show, and how the conversation ended."""
+    tree = engine.tree
+    result: tuple[str, Outcome]
+    if form == "basic":
+        result = tree.load("assistant/basic.py::ask_documents")(client, question, engine, k=k)
+    elif form == "integrated":
+        notes = tree.load("assistant/toolbox.py::note_tools")(NoteStore(SAMPLE_NOTES)) if engine.is_sample else []
+        ask_documents = tree.load("assistant/integrated.py::ask_documents")
+        result = ask_documents(client, question, engine, k=k, tools=notes, ask=_ask_person)
+    else:
+        ask_assistant = tree.load("assistant/agent.py::ask_assistant")
+        result = ask_assistant(client, question, third_form_tools(engine), ask=_ask_person)
+    return result
+
+
+def third_form_tools(engine: SearchEngine) -> Any:
+    """The notes are samples held in memory, so no tool can change a file."""
+    return engine.tree.load("assistant/agent.py::assistant_tools")(Library(engine.documents), NoteStore(SAMPLE_NOTES))
+
+
+def _ask_person(prompt: str) -> str:
+    # On standard error, so that the question is seen even when the answer goes to a file.
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return input()

@@ -1,0 +1,47 @@
+"""`dojo assistant eval`: the cases to run, and the table of results."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dojo.assistant.terminal import printable
+from dojo.columns import columns
+from dojo.course.implementation import Implementation
+from dojo.errors import DojoError
+from dojo.kit.evals import Case, EvalReport
+from dojo.kit.tool_cases import CASES_FILE, NO_TOOL, parse_tool_cases, read_tool_cases
+from dojo.language import Language, say
+
+
+def chosen_cases(implementation: Implementation, file: Path | None) -> tuple[str, list[Case]]:
+    """Where the cases come from, and the cases: `file`, or the learner's own, or until then the reference's."""
+    if file:
+        name, cases = str(file), read_tool_cases(file)
+    else:
+        source = implementation.source(CASES_FILE)
+        name = implementation.course.shown(source.path)
+        cases = parse_tool_cases(source.text, name)
+    if not cases:
+        raise DojoError(f"{name} has no cases. Add rows under the header prompt,tools.")
+    return name, cases
+
+
+def eval_lines(report: EvalReport, origin: str, lang: Language) -> list[str]:
+    rows = [["", say(lang, "expected"), say(lang, "called"), say(lang, "prompt")]]
+    for result in report.results:
+        called = list(dict.fromkeys(call.name for call in result.output.calls)) if result.output else []
+        mark = say(lang, "right") if result.passed else say(lang, "wrong")
+        rows.append([mark, _names(result.case.expected), _names(called), printable(result.case.prompt)])
+    total = say(
+        lang,
+        "Tool choice: {right} of {cases} right ({accuracy:.0%}), {seconds:.1f} s a case. The cases are from {origin}.",
+        right=sum(result.passed for result in report.results),
+        cases=len(report.results),
+        accuracy=report.accuracy,
+        seconds=report.mean_seconds,
+        origin=origin,
+    )
+    return [*columns(rows, indent=""), "", total]
+
+
+def _names(tools: Sequence[str]) -> str:
+    return printable(" ".join(tools)) or NO_TOOL

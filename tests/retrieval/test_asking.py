@@ -1,0 +1,56 @@
+"""`dojo assistant ask`, `eval` and `report`."""
+
+import io
+import re
+
+import pytest
+
+NOTES = {"pump.md": "# Pump\nIt hums. The pump filter is changed every Friday.\n", "other.txt": "Basil likes light."}
+
+
+@pytest.mark.parametrize("form", ["integrated", "basic"])
+def test_an_answer_points_at_the_exact_text_and_says_that_it_is_simulated(dojo, notes, form):
+    run = dojo("assistant", "ask", "When is the pump filter changed?", "--docs", notes(NOTES), "--form", form)
+    start, end = map(int, re.search(r"pump\.md, chunk 1, characters (\d+)–(\d+)", run.out).groups())
+    assert NOTES["pump.md"][start:end].strip() == "The pump filter is changed every Friday."
+    assert run.status == 0 and "Simulated cost: $" in run.out and "nothing was billed" in run.out
+
+
+def test_an_identifier_is_answered_from_its_own_report(dojo):
+    assert "expired certificate" in dojo("assistant", "ask", "What happened in INC-4471?").out
+
+
+@pytest.mark.parametrize("form", ["integrated", "tools"])
+@pytest.mark.parametrize(("typed", "deleted"), [("y\n", True), ("n\n", False), ("", False)])
+def test_a_note_is_deleted_only_when_a_person_agrees(dojo, monkeypatch, form, typed, deleted):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    run = dojo("assistant", "ask", 'Delete the note "shopping".', "--form", form)
+    assert 'delete_note {"title": "shopping"}' in run.err
+    assert ("Deleted the note" in run.out) == deleted
+
+
+def test_a_question_about_deleting_is_looked_up(dojo):
+    assert "cannot be undone" not in dojo("assistant", "ask", "When is data about former customers deleted?").err
+
+
+def test_live_without_a_key_is_one_line(dojo, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+    run = dojo("assistant", "ask", "Hello?", "--live")
+    assert run.status == 2 and "ANTHROPIC_API_KEY" in run.err and len(run.err.splitlines()) == 1
+
+
+def test_an_empty_folder_asks_nothing(dojo, notes):
+    run = dojo("assistant", "ask", "Hello?", "--docs", notes({}))
+    assert (run.status, run.out) == (2, "") and "no readable" in run.err
+
+
+def test_eval_grades_each_case(dojo, tmp_path):
+    (tmp_path / "cases.csv").write_text("prompt,tools\nList the documents.,list_documents\nThanks.,delete_note\n")
+    assert "1 of 2 right (50%)" in dojo("assistant", "eval", "--cases", "cases.csv").out
+    assert int(re.search(r"of (\d+) right", dojo("assistant", "eval").out)[1]) >= 10
+
+
+def test_the_corpus_report_saves_a_plot(dojo, notes, tmp_path):
+    assert "Documents: 2" in dojo("assistant", "report", "--docs", notes(NOTES)).out
+    (plot,) = (tmp_path / "corpus-report").iterdir()
+    assert plot.read_bytes().startswith(b"\x89PNG")
