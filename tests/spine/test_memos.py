@@ -29,6 +29,7 @@ def test_the_starter_is_blank(lang):
         ("0.13", 0.125),
         ("0.12", 0.125),
         ("1,234", 1234),
+        ("970", 966),
         ("-5%", -0.05),
         ("0", 0),
     ],
@@ -42,6 +43,7 @@ def test_a_true_figure_passes_however_it_is_typed(quoted, result):
     [
         ("0.84", 5 / 6, "not the result"),
         ("90", 0.9, "not the result"),
+        ("1000", 1400, "not the result"),
         ("1", 0.8, "rounded too far"),
         ("0", 0.4, "rounded too far"),
         ("0,9", 0.9, "not one number"),

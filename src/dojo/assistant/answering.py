@@ -13,18 +13,17 @@ from dojo.kit.tool_cases import SAMPLE_NOTES
 
 def answer(client: Anthropic, engine: SearchEngine, question: str, form: str, k: int) -> tuple[str, Outcome]:
     """The text to show, and how the conversation ended."""
-    tree = engine.tree
-    result: tuple[str, Outcome]
+    load = engine.tree.load
     if form == "basic":
-        result = tree.load("assistant/basic.py::ask_documents")(client, question, engine, k=k)
+        text, outcome = load("assistant/basic.py::ask_documents")(client, question, engine, k=k)
     elif form == "integrated":
-        notes = tree.load("assistant/toolbox.py::note_tools")(NoteStore(SAMPLE_NOTES)) if engine.is_sample else []
-        ask_documents = tree.load("assistant/integrated.py::ask_documents")
-        result = ask_documents(client, question, engine, k=k, tools=notes, ask=_ask_person)
+        notes = load("assistant/toolbox.py::note_tools")(NoteStore(SAMPLE_NOTES)) if engine.is_sample else []
+        ask_documents = load("assistant/integrated.py::ask_documents")
+        text, outcome = ask_documents(client, question, engine, k=k, tools=notes, ask=_ask_person)
     else:
-        ask_assistant = tree.load("assistant/agent.py::ask_assistant")
-        result = ask_assistant(client, question, third_form_tools(engine), ask=_ask_person)
-    return result
+        ask_assistant = load("assistant/agent.py::ask_assistant")
+        text, outcome = ask_assistant(client, question, third_form_tools(engine), ask=_ask_person)
+    return text, outcome
 
 
 def third_form_tools(engine: SearchEngine) -> Any:

@@ -52,6 +52,9 @@ def _fault(quoted: str, result: Decimal) -> str | None:
     if error <= slack:
         return None
     _, digits, exponent = value.as_tuple()
+    # The zeros that end a whole number may be rounding: 970 is 966 to two digits.
+    while "." not in match["number"] and len(digits) > 2 and digits[-1] == 0:
+        digits, exponent = digits[:-1], int(exponent) + 1
     if match["divisor"] or error > Decimal("0.5").scaleb(int(exponent)) + slack:
         return "is not the result that this figure asks for"
     return "is rounded too far. Quote two or more significant digits" if len(digits) < 2 else None

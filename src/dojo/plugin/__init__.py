@@ -3,6 +3,7 @@
 Every run pays for what is imported here, so the SDK, numpy and pydantic never are.
 """
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -78,8 +79,9 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
 
     if sys.flags.optimize:
         raise DojoError("Python is running with -O, which removes every assert. Run it without.")
-    # Importing makes many objects and little garbage, so collecting it eagerly only slows the start.
+    # Importing makes many objects and little garbage, so collecting it eagerly only slows the start and the exit.
     gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
     implementation = chosen_implementation(config, course, modules)
     api_run = ApiRun(config)
     config.pluginmanager.register(api_run, "dojo-api")

@@ -77,6 +77,9 @@ def _describe(error: BaseException, check: Check, implementation: Implementation
 
     frames = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in frames if is_tree_frame(frame)]
+    if implementation.folder != course.solutions:
+        # Borrowed code, or code under attack, is not the learner's to mend, and its lines are the answer.
+        own = [entry for entry in own if not Path(entry[0].f_code.co_filename).is_relative_to(course.solutions)]
     innermost = place(own[-1][0].f_code.co_filename, own[-1][1], own[-1][0].f_code.co_name) if own else None
     todo = say(course.lang, "Not written yet. The file says what it must do.")
 

@@ -22,6 +22,8 @@ _FIXED_ARGUMENTS = [
     *("-o", "addopts=", "--noconftest", "--disable-plugin-autoload"),
     *("-p", "dojo.plugin", "-p", "benchmark", "-p", "recording"),
     *("-p", "no:cacheprovider", "-p", "no:faulthandler", "-p", "no:dojo-summary"),
+    # Its ten collections of garbage at the end of a run take longer than most runs.
+    *("-p", "no:unraisableexception"),
     *("--import-mode=importlib", "--capture=no", "--benchmark-disable", "-qq", "--no-summary"),
 ]
 _MOST_PRINTED = 4000
