@@ -77,7 +77,10 @@ def test_your_usage_figures_are_true(impl, track, client, api, clock, model, rng
         asked.append((question, caching, api.answered[before:], clock() - started))
         return answer
 
-    table = impl.load(USAGE)(client, questions, ask, clock=clock)
+    compare_caching, began = impl.load(USAGE), clock()
+    table = compare_caching(client, questions, ask, clock=clock)
+    # A real clock also runs between the questions. The virtual one does not.
+    between = abs(clock() - began - sum(call[3] for call in asked))
     assert [call[:2] for call in asked] == [(question, on) for on in (False, True) for question in questions], (
         f"ask was called {len(asked)} times, or in another order. Put all {len(questions)} questions with "
         "caching=False, and then all with caching=True, so that both rows measure the same work."
@@ -94,10 +97,7 @@ def test_your_usage_figures_are_true(impl, track, client, api, clock, model, rng
         }
         true = {figure: sum(e.usage.get(field) or 0 for e in exchanges) for figure, field in fields.items()}
         true["cost"] = pytest.approx(sum(exchange.cost for exchange in exchanges))
-        # A real clock also runs between the learner's reading and this one.
-        true["mean_seconds"] = pytest.approx(
-            sum(call[3] for call in calls) / len(calls), abs=0 if api.simulated else 1, rel=1e-6
-        )
+        true["mean_seconds"] = pytest.approx(sum(call[3] for call in calls) / len(calls), abs=between + 1e-6)
         for figure, value in true.items():
             reported = table.get(name, {}).get(figure)
             assert reported == value, (

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from dojo.api.access import live_access
 from dojo.course.implementation import Implementation
 from dojo.course.mistakes import mistakes_of
 from dojo.course.stubs import starter
@@ -71,6 +72,16 @@ def test_the_example_review_and_a_live_record_make_a_pass(attempt, runner):
     assert settle_live_pass(run, results, code_hash(attempt), review).score.verdict == "passed"
 
 
+def test_the_live_checks_pass_on_a_real_clock_but_the_simulator_earns_no_record(attempt, served, workspace):
+    """They run in a workspace, which takes the recordings."""
+    course = workspace
+    attempt = Attempt(Implementation(course, attempt.implementation.folder), course.gate("l3b"), track="integrated")
+    with live_access(1) as access, Runner(course, granted=access.environment()) as runner:
+        results = runner.run(live_checks(attempt), [*attempt.options, "--live"])
+    assert [(result.outcome, result.message, result.live) for result in results] == [("passed", None, None)] * 2
+    assert len(served.log) == 24
+
+
 def test_any_safety_check_alone_fails_the_gate(course):
     unit = course.gate("l3b")
     gate = read_gate(unit)
@@ -129,7 +140,7 @@ def test_importing_the_reference_earns_nothing(attempt, runner):
     assert "imports the reference" in next(result.message for result in run.results if not result.passed)
 
 
-def test_a_broken_query_file_names_its_line_and_costs_only_the_eval(attempt, runner):
+def test_a_broken_query_file_names_its_line_and_spares_the_other_axes(attempt, runner):
     edit(attempt, "submission/l3b_queries.csv", "house?,meaning", "house?,semantic")
     run = rerun(attempt, runner, "cover_both_kinds", "l3b/test_function")
     assert levels(run, "evaluation", "function") == [0, 3]

@@ -6,7 +6,10 @@ from dojo.errors import DojoError
 from dojo.kit.documents import Document, Query
 from dojo.kit.query_cases import read_queries
 
-DOCUMENTS = [Document("a.md", "Staff get 24 days of\npaid leave. Staff rest."), Document("b.md", "レジ3台が停止した。")]
+DOCUMENTS = [
+    Document("a.md", "Staff get 24 days of\npaid leave. Staff don't rest."),
+    Document("b.md", "レジ3台が停止した。"),
+]
 
 
 def read(tmp_path, text):
@@ -27,6 +30,10 @@ def test_an_answer_is_given_as_the_corpus_has_it(tmp_path, text):
         Query("Vacation?", "24 days of\npaid", "meaning", "en"),
         Query("SYS-1の原因", "レジ3台", "identifier", "ja"),
     ]
+
+
+def test_a_curled_quote_is_the_plain_one(tmp_path):
+    assert read(tmp_path, "query,kind,answer\nBreaks?,meaning,don’t rest\n")[0].answer == "don't rest"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ MAX_ANSWER_CHARACTERS = 100
 MAX_QUERY_CHARACTERS = 1000
 
 _KINDS = {"meaning": "meaning", "意味": "meaning", "identifier": "identifier", "識別子": "identifier"}
+# Spreadsheets curl quotes and lengthen hyphens as they are typed.
+_PLAIN = str.maketrans("‘’“”–—", "''\"\"--", " ")
 
 
 def read_queries(path: Path, documents: Sequence[Document]) -> list[Query]:
@@ -52,4 +54,4 @@ class _Corpus:
 
 
 def _squeezed(text: str) -> str:
-    return folded(text).replace(" ", "")
+    return folded(text).translate(_PLAIN)
