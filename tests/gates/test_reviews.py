@@ -11,7 +11,7 @@ from dojo.api.connection import Connection
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.grading.attempt import Attempt
-from dojo.grading.reviews import choose_review_file
+from dojo.grading.review.decisions import choose_review_file
 from dojo.grading.scorecard import scorecard
 from dojo.sim import Fault
 

@@ -10,7 +10,7 @@ import yaml
 
 from dojo.course.workflow import public_source
 from dojo.errors import DojoError
-from dojo.grading.status import focus
+from dojo.grading.progress.status import focus
 
 
 def test_a_gate_narrows_the_workspace(start):

@@ -5,7 +5,7 @@ import pytest
 
 from dojo.errors import DojoError
 from dojo.grading.page.plots import plots
-from dojo.grading.progress import record_run
+from dojo.grading.progress.saved import record_run
 from dojo.grading.results import Result
 
 HOSTILE = "</pre><script>document.title = 'x'</script><img src=x> " + "w" * 300

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from dojo.course.catalog import Course
-from dojo.grading.progress import load_progress
+from dojo.grading.progress.saved import load_progress
 
 from ..spine.conftest import SmallCourse
 

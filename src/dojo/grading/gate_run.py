@@ -11,7 +11,7 @@ from dojo.grading.live_record import LiveRecord, current_record
 from dojo.grading.quiz.bank import has_quiz, read_quiz
 from dojo.grading.quiz.marking import Mark, forms_used, mark_quiz
 from dojo.grading.results import Result
-from dojo.grading.reviews import Reviews, current_reviews, prepare_review_file, review_file
+from dojo.grading.review.decisions import Reviews, current_reviews, prepare_review_file, review_file
 from dojo.grading.runner import OnResult, run_checks
 from dojo.grading.scoring import Score, score_gate
 

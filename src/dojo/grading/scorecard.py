@@ -4,8 +4,8 @@ from dojo.columns import columns
 from dojo.grading.estimates import live_cost, review_cost
 from dojo.grading.folding import folded
 from dojo.grading.gate_run import GateRun
-from dojo.grading.prose import reviewable_prose
 from dojo.grading.report import rounded
+from dojo.grading.review.prose import reviewable_prose
 from dojo.grading.scoring import Score
 from dojo.grading.whats_left import whats_left
 from dojo.language import Language, say

@@ -9,7 +9,7 @@ from dojo.course.catalog import Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_json
-from dojo.grading.progress import record_run
+from dojo.grading.progress.saved import record_run
 from dojo.grading.report import module_report
 from dojo.grading.results import Result, next_to_fix, run_mode
 from dojo.grading.stage_table import module_summary, wrapped

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
 from dojo.errors import DojoError
-from dojo.grading.hints import next_hint
-from dojo.grading.progress import load_progress, record_run
-from dojo.grading.sources import Sources
-from dojo.grading.status import focus
+from dojo.grading.progress.hints import next_hint
+from dojo.grading.progress.saved import load_progress, record_run
+from dojo.grading.progress.sources import Sources
+from dojo.grading.progress.status import focus
 from dojo.language import say
 from dojo.watching import screen
 from dojo.watching.module_runner import ModuleRunner, Superseded

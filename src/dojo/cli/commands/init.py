@@ -14,7 +14,7 @@ def init(
     """Lay out a workspace to learn in."""
     from dojo.course.catalog import bundled_course
     from dojo.course.workspace import create_workspace
-    from dojo.grading.remembered import indexed_checks
+    from dojo.grading.progress.remembered import indexed_checks
     from dojo.language import parse_language, say
 
     language = parse_language(lang, "--lang")

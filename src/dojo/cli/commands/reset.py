@@ -12,7 +12,7 @@ def reset(
     """Start a module or a file again. Asks first, and keeps a backup."""
     from dojo.course.catalog import find_course
     from dojo.course.reset import edited_files, files_named, replace_files
-    from dojo.grading.progress import forget, load_progress, save_progress
+    from dojo.grading.progress.saved import forget, load_progress, save_progress
     from dojo.language import say
 
     course = find_course()

@@ -7,7 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from dojo.course.catalog import Course, Unit
-    from dojo.grading.review_round import Awaiting
+    from dojo.grading.review.rounds import Awaiting
 
 
 def review(
@@ -53,8 +53,8 @@ def review(
 def _own(course: "Course", unit: "Unit", live: bool, max_usd: float | None) -> bool:
     from dojo.course.implementation import Implementation
     from dojo.grading.attempt import Attempt
-    from dojo.grading.review_round import awaiting_review, standing
-    from dojo.grading.reviews import own_review_file
+    from dojo.grading.review.decisions import own_review_file
+    from dojo.grading.review.rounds import awaiting_review, standing
     from dojo.language import say
 
     attempt = Attempt(Implementation(course, course.exercises), unit)
@@ -75,8 +75,8 @@ def _cohort(course: "Course", unit: "Unit", folder: Path, reviews: Path, live: b
     from dojo.course.implementation import Implementation
     from dojo.errors import DojoError
     from dojo.grading.attempt import Attempt
-    from dojo.grading.review_round import awaiting_review
-    from dojo.grading.reviews import review_file
+    from dojo.grading.review.decisions import review_file
+    from dojo.grading.review.rounds import awaiting_review
     from dojo.language import say
 
     if reviews.resolve() == folder.resolve():
@@ -103,7 +103,7 @@ def _cohort(course: "Course", unit: "Unit", folder: Path, reviews: Path, live: b
 def _work_through(course: "Course", queue: "list[Awaiting]", live: bool, max_usd: float | None) -> bool:
     """Returns False if Claude was asked and left any without a review that counts."""
     from dojo.grading.estimates import review_cost
-    from dojo.grading.review_round import review_all
+    from dojo.grading.review.rounds import review_all
     from dojo.language import say
 
     lang = course.lang

@@ -12,10 +12,10 @@ from dojo.course.catalog import Course, Unit
 from dojo.errors import DojoError
 from dojo.files import read_json
 from dojo.grading.page.plots import Plot, plots
-from dojo.grading.progress import FORMAT, tables_path, traces_path
+from dojo.grading.progress.saved import FORMAT, tables_path, traces_path
+from dojo.grading.progress.status import UnitStanding
 from dojo.grading.results import Result, Table
 from dojo.grading.runner import run_checks
-from dojo.grading.status import UnitStanding
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from dojo.course.checks import STAGES, TRACKS
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_text
-from dojo.grading import status_text
 from dojo.grading.gate import read_gate
 from dojo.grading.gate_run import Attempt, take_gate
 from dojo.grading.page.evidence import conversations, measurements
 from dojo.grading.page.plots import MOST_ROWS
-from dojo.grading.reviews import choose_review_file
+from dojo.grading.progress import status_text
+from dojo.grading.progress.status import GateStanding, standing
+from dojo.grading.progress.verdicts import record_gate
+from dojo.grading.review.decisions import choose_review_file
 from dojo.grading.stage_table import figure
-from dojo.grading.status import GateStanding, standing
-from dojo.grading.verdicts import record_gate
 from dojo.language import say
 
 _SIGNATURE = b'<meta name="generator" content="dojo report">'

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from dojo.errors import DojoError
 from dojo.files import read_text, read_toml, write_text
 from dojo.grading.live_record import LiveRecord
-from dojo.grading.prose import Prose
+from dojo.grading.review.prose import Prose
 from dojo.language import Language, say
 
 SIMULATED = "simulated"

@@ -3,7 +3,7 @@
 from dojo.columns import columns
 from dojo.course.catalog import Course
 from dojo.course.checks import STAGES
-from dojo.grading.status import GateStanding, Standing, Tally, UnitStanding
+from dojo.grading.progress.status import GateStanding, Standing, Tally, UnitStanding
 from dojo.language import Language, say
 
 

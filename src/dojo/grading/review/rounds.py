@@ -10,9 +10,9 @@ from dojo.errors import DojoError
 from dojo.grading.attempt import Attempt
 from dojo.grading.folding import folded
 from dojo.grading.gate import read_gate
-from dojo.grading.prose import Prose, reviewable_prose
-from dojo.grading.review_format import SIMULATED, Entry, read_review_file, update_entry
-from dojo.grading.reviews import current_reviews, own_review_file, prepare_review_file
+from dojo.grading.review.decisions import current_reviews, own_review_file, prepare_review_file
+from dojo.grading.review.file_format import SIMULATED, Entry, read_review_file, update_entry
+from dojo.grading.review.prose import Prose, reviewable_prose
 from dojo.kit.models import default_model
 from dojo.language import Language, say
 
@@ -66,7 +66,7 @@ def review_all(queue: Sequence[Awaiting], lang: Language, max_usd: float | None)
     from dojo.api.connection import open_client
     from dojo.api.errors import NotSent
     from dojo.api.outages import outage
-    from dojo.grading.reviewer import review_prose
+    from dojo.grading.review.reviewer import review_prose
 
     done, problems = 0, []
     with live_access(max_usd) as access, open_client(True, max_usd) as api:

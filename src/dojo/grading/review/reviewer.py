@@ -6,8 +6,8 @@ from anthropic import Anthropic
 from pydantic import BaseModel, Field
 
 from dojo.errors import DojoError
-from dojo.grading.prose import Prose
-from dojo.grading.review_format import Entry
+from dojo.grading.review.file_format import Entry
+from dojo.grading.review.prose import Prose
 from dojo.kit.structured import ask_structured
 from dojo.language import Language
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from dojo.course.catalog import Course, Unit
 from dojo.errors import DojoError
 from dojo.files import read_json, write_json
+from dojo.grading.progress.sources import Sources
 from dojo.grading.report import FORMAT, gate_report
-from dojo.grading.sources import Sources
 
 if TYPE_CHECKING:
     from dojo.grading.gate_run import GateRun
@@ -27,7 +27,7 @@ class LastVerdict:
 def record_gate(run: "GateRun") -> None:
     """Keep the report, if this was the learner's own work."""
     # Imported here because it needs pydantic, which `dojo status` does without.
-    from dojo.grading.reviews import own_review_file
+    from dojo.grading.review.decisions import own_review_file
 
     course, unit = run.attempt.course, run.attempt.unit
     if run.attempt.is_own:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
-from dojo.grading.progress import Progress, load_progress
-from dojo.grading.remembered import LastPass, indexed_checks, last_pass
+from dojo.grading.progress.remembered import LastPass, indexed_checks, last_pass
+from dojo.grading.progress.saved import Progress, load_progress
+from dojo.grading.progress.sources import Sources
+from dojo.grading.progress.verdicts import LastVerdict, last_verdict
 from dojo.grading.results import Result
-from dojo.grading.sources import Sources
-from dojo.grading.verdicts import LastVerdict, last_verdict
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from dojo.course.checks import TRACKS
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
 from dojo.files import read_json, write_json
+from dojo.grading.progress.sources import Sources
 from dojo.grading.results import Outcome, Result
-from dojo.grading.sources import Sources
 
 FORMAT = 1
 _KEPT_OF_WHAT_IS_LEFT = ("id", "module", "stage", "safety_required", "outcome", "location")

@@ -8,11 +8,11 @@ from dojo.course.checks import TRACKS, Check
 from dojo.course.implementation import Implementation
 from dojo.course.syntax import definitions
 from dojo.errors import DojoError
-from dojo.grading.progress import Progress, load_progress, save_progress
-from dojo.grading.remembered import indexed_checks
+from dojo.grading.progress.remembered import indexed_checks
+from dojo.grading.progress.saved import Progress, load_progress, save_progress
+from dojo.grading.progress.status import saved_result
 from dojo.grading.results import Result, next_to_fix
 from dojo.grading.stage_table import wrapped
-from dojo.grading.status import saved_result
 from dojo.language import Text, say
 
 

@@ -9,8 +9,8 @@ from dojo.errors import DojoError
 from dojo.files import read_text, write_text
 from dojo.grading.attempt import Attempt
 from dojo.grading.live_record import current_record
-from dojo.grading.prose import reviewable_prose
-from dojo.grading.review_format import Entry, blank_acceptance, blank_entry, blank_file, place, read_review_file
+from dojo.grading.review.file_format import Entry, blank_acceptance, blank_entry, blank_file, place, read_review_file
+from dojo.grading.review.prose import reviewable_prose
 from dojo.language import say
 
 REVIEWS_FOLDER = "submission/reviews"
