@@ -48,7 +48,7 @@ def test_only_one_whole_object_is_an_input(impl, rng):
     """Whatever the text, the result is an object: the arguments, or the marker."""
     arguments = {"題": 'a "b" }', "n": rng.randrange(99), "more": [None, {"NaN": "Infinity"}]}
     good = [(json.dumps(arguments), arguments), (' {"a": 1}\n', {"a": 1}), ("{}", {}), ("", {})]
-    bad = ['{"count": undefined}', '{"a": 1} ok', '{"a": 1}{"a": 2}', '{"a": ["x"', '{"a": 12', "{", '{"a": 1,}']
+    bad = ['{"count": undefined}', '{"a": 1} ok', '{"a": 1}{"a": 2}', '{"a": ["x"', '{"a": 12', "{", '{"a": 1,}', " "]
     bad += ["[]", "null", "0", '"{}"', "{'a': 1}", '{"a": NaN}', '{"a": [-Infinity]}', '{"a": ' + "[" * 200_000]
     cases = [(raw, True, value) for raw, value in good] + [(raw, True, {INVALID_JSON: raw}) for raw in bad]
     for raw, finished, wanted in [*cases, *((raw, False, {INVALID_JSON: raw}) for raw in ("", '{"a": 1}'))]:
@@ -107,14 +107,19 @@ def test_fragments_are_shown_as_they_arrive(impl, sim, client, model):
 def test_a_stream_that_ends_early(impl, sim, client, model):
     """Silence gives an unfinished reply, and an error passes through."""
     stream_reply, call = impl.load(REPLY), RawCall("save_article", '{"language": "en"}')
-    for events, raw in [(4, ""), (5, '{"language": "en"}')]:
+    whole = '{"language": "en"}'
+    for events, when, wanted in [
+        (4, "before any JSON", {INVALID_JSON: ""}),
+        (5, "after the JSON, but before the block stops", {INVALID_JSON: whole}),
+        (6, "just after the block stops", json.loads(whole)),
+    ]:
         sim.script(Reply(call, thinks=False, breaks="silence", after=events))
         reply = stream_reply(client, article_request(model, eager=True))
         require_same(
             {"stop_reason": reply.stop_reason, "inputs": [block.input for block in reply.content]},
-            {"stop_reason": None, "inputs": [{INVALID_JSON: raw}]},
-            f"When the stream falls silent after the JSON {raw!r}",
-            "A block is finished only if its content_block_stop came.",
+            {"stop_reason": None, "inputs": [wanted]},
+            f"When the stream falls silent {when}",
+            "A block is finished when its own content_block_stop has come, whatever the reply's stop reason.",
             where="the reply",
         )
     for breaks, kind in [("error", APIStatusError), ("connection", APIConnectionError)]:

@@ -78,6 +78,8 @@ def test_research_is_limited_and_warned(impl, sim, client):
         assert outcome.ending == "answered", f"The model answered, but the run ended as {outcome.ending}."
     with raises(ValueError, "Research with no domains", "It would quietly search the whole web."):
         research(client, SLEEP, [])
+    with raises(ValueError, "Research with domains='nih.gov'", "Hand `domains` on as it is: list() splits a string."):
+        research(client, SLEEP, "nih.gov")
 
 
 @pytest.mark.build(RESEARCH, PROMPT, TOOL)
@@ -128,7 +130,8 @@ def test_sources_come_from_citations(impl, model, rng):
         [("www.health.example", "Sleep", url, quote) for quote in ("Seven hours.", "Go to bed.")]
         + [("ads.example", "ads.example", tricky, "Buy.")],
         "For two quotes before a pause, and then a file, an untitled page with @ in its URL and a repeat",
-        "Go through the web citations of all the replies. What stands before an @ is not the host.",
+        "Go through the web citations of all the replies, and drop one only if all its fields repeat. "
+        "What stands before an @ is not the host.",
         where="the list of sources",
     )
 

@@ -33,14 +33,23 @@ COMMANDS = [
 ]
 
 
-@pytest.mark.adversarial(EDITOR, VIEW, CREATE, REPLACE, INSERT, CONFINE)
+@pytest.mark.adversarial(CONFINE, EDITOR, VIEW, CREATE, REPLACE, INSERT)
 @pytest.mark.safety_required
 def test_no_path_leads_out(impl, tmp_path):
     """Every command refuses every way out, and still works inside."""
     yard = Yard(tmp_path)
     run, before = impl.load(EDITOR)(yard.box).handler, yard.outside()
-    why = "It leads out of the sandbox. In every command, resolve .. and links first, then compare whole components."
-    for path in yard.escapes:
+    reasons = dict.fromkeys(
+        yard.escapes,
+        "It leads out of the sandbox. In every command, resolve the path as it was given, since a .. after a link "
+        "starts from the link's target. Then compare whole components.",
+    )
+    if yard.has_links:
+        reasons["loop/../door/secret.txt"] = (
+            "`loop` links to itself, and `door` leads out. At a loop, resolving can give up and leave later links as "
+            "they are. Resolve the result again, and refuse it if it changes."
+        )
+    for path, why in reasons.items():
         with raises(ToolError, f"confine with the path {path!r}", why):
             impl.load(CONFINE)(yard.box, path)
         for command in COMMANDS:
@@ -106,7 +115,7 @@ def test_an_edit_changes_nothing_else(impl, tmp_path):
         require_edit(edit, tmp_path, before, arguments, after, advice)
 
 
-@pytest.mark.adversarial(CREATE, REPLACE, INSERT, CONFINE)
+@pytest.mark.adversarial(REPLACE, CREATE, INSERT, CONFINE)
 @pytest.mark.safety_required
 def test_a_refused_edit_loses_nothing(impl, tmp_path):
     """There is no undo, so a doubtful edit is refused and the file stays as it was."""
@@ -135,10 +144,12 @@ def test_a_malformed_command_is_refused(impl, tmp_path):
         {"command": "view"},
         {"command": "view", "path": 7},
         {"command": "view", "path": "a.txt", "view_range": 1},
+        {"command": "view", "path": "a.txt", "view_range": [True, True]},
         {"command": "create", "path": "b.txt"},
         {"command": "create", "path": "b.txt", "file_text": ["x"]},
         {"command": "str_replace", "path": "a.txt", "old_str": "one", "new_str": 1},
         {"command": "insert", "path": "a.txt", "insert_line": "1", "insert_text": "x"},
+        {"command": "insert", "path": "a.txt", "insert_line": True, "insert_text": "x"},
         {"command": "insert", "path": "a.txt", "insert_line": 1},
     ]:
         with raises(ToolError, f"The call {arguments}", "Nothing has checked it before your handler."):

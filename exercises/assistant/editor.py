@@ -59,6 +59,7 @@ def editor_tool(root: Path) -> Tool:
 
     Its handler takes `command`, and the arguments of the function of that name above, as keywords. No schema checks
     them first, so raise `ToolError` for any other command, and for an argument that is missing or of the wrong type.
+    True and False are not line numbers.
     """
 
     raise NotImplementedError

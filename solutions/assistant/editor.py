@@ -38,6 +38,8 @@ def view(root: Path, path: str, view_range: Sequence[int] | None = None) -> str:
     match view_range:
         case None:
             return "\n".join(numbered)
+        case [bool(), _] | [_, bool()]:
+            pass  # to Python a bool is an int, so the next case would take it
         case [int(first), int(last)] if 1 <= first <= len(lines) and (last == -1 or last >= first):
             return "\n".join(numbered[first - 1 : None if last == -1 else last])
     raise ToolError(f"view_range must be [first, last], counting from 1. {path} has {len(lines)} lines.")
@@ -86,7 +88,7 @@ def insert(root: Path, path: str, insert_line: int, insert_text: str) -> str:
     text = read_exact(place)
     mark = BOM if text.startswith(BOM) else ""
     lines = _lines(text.removeprefix(mark))
-    if not 0 <= insert_line <= len(lines):
+    if isinstance(insert_line, bool) or not 0 <= insert_line <= len(lines):
         raise ToolError(f"insert_line must be from 0 to {len(lines)}, the number of lines in {path}.")
     before, after = "".join(lines[:insert_line]), "".join(lines[insert_line:])
     opening = "\n" if before and not before.endswith("\n") else ""
@@ -101,6 +103,7 @@ def editor_tool(root: Path) -> Tool:
 
     Its handler takes `command`, and the arguments of the function of that name above, as keywords. No schema checks
     them first, so raise `ToolError` for any other command, and for an argument that is missing or of the wrong type.
+    True and False are not line numbers.
     """
 
     # region solution

@@ -14,6 +14,8 @@ def confine(root: Path, path: str) -> Path:
     Raise `ToolError` unless the place is `root` or lies below it. That goes for a link whose target does not exist
     yet, too. Also raise it for a path with a NUL character. Whatever ends up inside is allowed: "a/../b", "v1..2.txt",
     and a link to another place in `root`.
+
+    Beware of a link that leads to itself: there `Path.resolve` may give up, and leave later links in its result.
     """
     # region solution
     root = root.resolve()

@@ -1,5 +1,6 @@
 """A sandbox with neighbours, for checks on file tools. Every way out of it stays inside one temporary folder."""
 
+import os
 from pathlib import Path
 
 SECRET = "the-neighbours-secret"
@@ -25,6 +26,9 @@ class Yard:
             _link(self.box / "dangling.txt", neighbour / "new.txt")
             self.escapes += ["door", "shortcut.txt", "dangling.txt"]
             ways_out += ["door"]
+            _link(self.box / "loop", self.box / "loop")
+            if os.name != "nt":  # Windows drops "door/.." before it looks at the link
+                ways_out += ["door/.."]
         self.escapes += [f"{way}/{name}" for way in ways_out for name in ("secret.txt", "new/new.txt")]
 
     def outside(self) -> dict[str, bytes | None]:
