@@ -5,10 +5,10 @@ from anthropic import APIStatusError
 
 from dojo.checking.errors import raises
 from dojo.checking.tools import FOR_THE_MEMO, call, reply_of, require_same, text
-from dojo.kit.case_files import folded
 from dojo.kit.evals import Case
 from dojo.kit.outcome import Outcome
 from dojo.kit.tool_cases import NO_TOOL, TOOL_NAMES
+from dojo.kit.words import folded
 from dojo.sim import Fault, Forever, Reply
 
 from .measuring import memo_figures, observed, own_cases, sample_tools

@@ -8,8 +8,8 @@ import pytest
 from dojo.checking.caching import breakpoints, long_text
 from dojo.checking.retrieval import compare_systems
 from dojo.kit import sample
-from dojo.kit.case_files import folded
 from dojo.kit.embedders import BuiltinEmbedder
+from dojo.kit.words import folded
 
 from .measuring import QUESTIONS, memo_figures, own_chunks, own_queries, sample_engine
 from .scenario import Assistant

@@ -151,3 +151,12 @@ def test_a_cohort_is_drafted_and_only_rebuttals_are_taken_from_learners(solved, 
     assert "Reviews due: 1" in solved.dojo("review", "class").output
     first = tomllib.loads((solved.root / "reviews/ann.g.toml").read_text(encoding="utf-8"))["review"][0]
     assert (first["level"], first["rebuttal"], first["ruling"]) == (1, "Look again.", "")
+
+
+def test_a_reason_that_a_person_drafted_outlives_claudes_review(solved, as_if_real):
+    solved.dojo("review")
+    solved.edit(solved.review, '\nreason = ""', '\nreason = """Half done:\n比較が浅い"""')
+    as_if_real.script(reply(1), reply(2))
+    solved.dojo("review", "--live")
+    assert solved.judge().reviews.decisions["explanation.why"].reason == "It weighs the options."
+    assert "Half done: 比較が浅い" in solved.review.read_text(encoding="utf-8")

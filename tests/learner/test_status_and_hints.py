@@ -93,3 +93,19 @@ def test_quick_commands_load_nothing_heavy(work, command):
     done = subprocess.run(program, cwd=work.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded and not loaded & {"pytest", "pydantic", "numpy", "anthropic", "jinja2", "rich"}
+
+
+def test_a_module_that_has_lost_its_checks_is_not_done(work):
+    (work.root / "exercises/m_1/test_one.py").unlink()
+    assert row(work, "m_1").endswith("not run")
+    output = work.pytest("exercises/m_1")
+    assert "dojo update" in output and "All done" not in output
+
+
+def test_an_edit_to_a_package_of_helpers_makes_a_result_old(work):
+    work.write("exercises/app/helpers/__init__.py", "FACTOR = 2\n")
+    work.write("exercises/app/base.py", "from .helpers import FACTOR\ndef double(x):\n    return FACTOR * x\n")
+    work.pytest("exercises/m_1")
+    assert row(work, "m_1").endswith("done")
+    work.edit("exercises/app/helpers/__init__.py", "2", "3")
+    assert "1/1*" in row(work, "m_1")

@@ -39,8 +39,9 @@ def test_live_without_a_key_is_one_line(dojo, monkeypatch):
     assert run.status == 2 and "ANTHROPIC_API_KEY" in run.err and len(run.err.splitlines()) == 1
 
 
-def test_an_empty_folder_asks_nothing(dojo, notes):
-    run = dojo("assistant", "ask", "Hello?", "--docs", notes({}))
+@pytest.mark.parametrize("command", [["ask", "Hello?"], ["eval"], ["report"]])
+def test_an_empty_folder_asks_nothing(dojo, notes, command):
+    run = dojo("assistant", *command, "--docs", notes({}))
     assert (run.status, run.out) == (2, "") and "no readable" in run.err
 
 
@@ -54,3 +55,10 @@ def test_the_corpus_report_saves_a_plot(dojo, notes, tmp_path):
     assert "Documents: 2" in dojo("assistant", "report", "--docs", notes(NOTES)).out
     (plot,) = (tmp_path / "corpus-report").iterdir()
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_tilde_that_the_shell_left_alone_is_the_home_folder(dojo, notes, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    dojo("assistant", "report", "--docs", notes(NOTES), "--out=~/plots")
+    assert any((tmp_path / "home/plots").iterdir()) and not (tmp_path / "~").exists()

@@ -22,11 +22,11 @@ def answer(client: Anthropic, engine: SearchEngine, question: str, form: str, k:
         text, outcome = ask_documents(client, question, engine, k=k, tools=notes, ask=_ask_person)
     else:
         ask_assistant = load("assistant/agent.py::ask_assistant")
-        text, outcome = ask_assistant(client, question, third_form_tools(engine), ask=_ask_person)
+        text, outcome = ask_assistant(client, question, library_tools(engine), ask=_ask_person)
     return text, outcome
 
 
-def third_form_tools(engine: SearchEngine) -> Any:
+def library_tools(engine: SearchEngine) -> Any:
     """The notes are samples held in memory, so no tool can change a file."""
     return engine.tree.load("assistant/agent.py::assistant_tools")(Library(engine.documents), NoteStore(SAMPLE_NOTES))
 

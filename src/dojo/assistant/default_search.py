@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from dojo.kit.documents import Chunk, Hit, Index
 from dojo.kit.embedders import Embedder
 from dojo.kit.embedders.cache import CachedEmbedder
 from dojo.kit.progress import Track, silently
-from dojo.kit.words import CJK
+from dojo.kit.words import CJK, folded
 
 DEPTH = 50
 MOST_NAMED = 5
@@ -98,4 +97,4 @@ class _Hybrid:
 
 
 def _identifiers(text: str) -> set[str]:
-    return set(_IDENTIFIER.findall(unicodedata.normalize("NFKC", text).casefold()))
+    return set(_IDENTIFIER.findall(folded(text)))

@@ -37,6 +37,11 @@ def choose_embedder(name: str | None, is_sample: bool) -> Embedder | None:
     return None if isinstance(embedder, BuiltinEmbedder) and not is_sample else embedder
 
 
+def require_short(query: str) -> None:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise DojoError(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+
+
 class SearchEngine:
     """The documents in `docs`, or else the sample corpus. Use it while `tree` is open.
 
@@ -62,8 +67,7 @@ class SearchEngine:
 
     def search(self, query: str, k: int = 3) -> list[Hit]:
         """At most `k` hits, best first. A blank query has none."""
-        if len(query) > MAX_QUERY_CHARACTERS:
-            raise DojoError(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+        require_short(query)
         if not query.strip() or not self.chunks:
             return []
         return self._searcher.search(query.encode(errors="replace").decode(), k)

@@ -1,6 +1,5 @@
 """The results of `dojo assistant search` and `stats`, as data and as lines of text."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
@@ -11,6 +10,7 @@ from dojo.assistant.terminal import place_of, printable
 from dojo.kit.documents import Hit
 from dojo.kit.words import count_words
 from dojo.language import Language, say
+from dojo.wrapping import paragraph
 
 FORMAT = 1
 
@@ -32,7 +32,7 @@ def hit_lines(engine: SearchEngine, hits: Sequence[Hit], lang: Language) -> Iter
     for rank, hit in enumerate(hits, 1):
         chunk = engine.chunk(hit.id)
         yield f"{rank}. {place_of(engine, chunk, lang)}  ({hit.score:.2f})"
-        yield textwrap.fill(printable(chunk.text), 100, initial_indent="   ", subsequent_indent="   ")
+        yield from paragraph(printable(chunk.text), "   ", "   ")
 
 
 def stats_record(engine: SearchEngine) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def bench_retrieval(
     if unknown := set(only) - set(SYSTEMS):
         raise DojoError(f"There is no system {min(unknown)!r}. The systems are {', '.join(SYSTEMS)}.")
     embedder = choose_embedder(embedder_name, is_sample=dataset is None)
-    if dataset and embedder_name == "builtin":
+    if dataset and (embedder_name or "").strip().lower() == "builtin":
         raise DojoError("The builtin embedder knows only the sample corpus. Use --embedder local.")
     course = implementation.course
     # A learner's debugging prints must not end up inside the JSON.

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
 from dojo.errors import DojoError
-from dojo.files import read_toml
+from dojo.grading.toml_models import read_model
 from dojo.language import Text
 
 # The keys that a gate shares with a module, which the catalogue reads.
@@ -109,12 +109,7 @@ class Gate(_Strict):
 
 
 def read_gate(unit: Unit) -> Gate:
-    path = unit.folder / "gate.toml"
-    try:
-        return Gate.model_validate({k: v for k, v in read_toml(path).items() if k not in _UNIT_KEYS})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise DojoError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    return read_model(unit.folder / "gate.toml", Gate, ignored=_UNIT_KEYS)
 
 
 def marked_safety(course: Course, unit: Unit, gate: Gate) -> list[str]:

@@ -2,15 +2,14 @@
 
 import datetime
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from dojo.course.catalog import Course, Unit
-from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
 from dojo.files import read_json, write_json
+from dojo.grading.progress.saved import history_path
 from dojo.language import Language, say
 
 _OPENS_AFTER = datetime.timedelta(days=7)
@@ -52,12 +51,8 @@ class DelayedCheck:
         return f"{line}: dojo quiz {self.gate} --delayed"
 
 
-def _path(course: Course, gate: Unit) -> Path:
-    return course.exercises / RESULTS_FOLDER / f"{gate.id}-history.json"
-
-
 def load_history(course: Course, gate: Unit) -> History:
-    path = _path(course, gate)
+    path = history_path(course, gate)
     try:
         return History.model_validate(read_json(path)) if path.exists() else History()
     except ValidationError:
@@ -65,7 +60,7 @@ def load_history(course: Course, gate: Unit) -> History:
 
 
 def save_history(course: Course, gate: Unit, history: History) -> None:
-    write_json(_path(course, gate), history.model_dump(mode="json"))
+    write_json(history_path(course, gate), history.model_dump(mode="json"))
 
 
 def record_pass(course: Course, gate: Unit, new: Pass) -> None:

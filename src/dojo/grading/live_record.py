@@ -1,10 +1,8 @@
 """The record that a gate's live checks passed on the real API, and the code that it holds for."""
 
-import ast
 import datetime
 import hashlib
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +14,7 @@ from dojo.errors import DojoError
 from dojo.files import read_json, write_json
 from dojo.grading.attempt import Attempt
 from dojo.grading.gate import gate_checks
+from dojo.grading.imports import possible_imports
 from dojo.language import say
 
 
@@ -70,26 +69,5 @@ def code_hash(attempt: Attempt) -> str:
         file = waiting.pop()
         if file not in texts and (source := attempt.implementation.find(file)):
             texts[file] = source.text.strip()
-            waiting += _imported(file, source.text)
+            waiting += possible_imports(file, source.text)
     return hashlib.sha256(ascii(sorted(item for item in texts.items() if item[1])).encode()).hexdigest()
-
-
-def _imported(file: str, text: str) -> Iterator[str]:
-    """Every file of the same tree that `file` may import. Most of these do not exist."""
-    folders = PurePosixPath(file).parent.parts
-    if folders:
-        yield "/".join([*folders, "__init__.py"])
-    try:
-        imports = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ImportFrom)]
-    except (SyntaxError, ValueError, RecursionError):
-        return
-    for node in imports:
-        named = node.module.split(".") if node.module else []
-        if 0 < node.level <= len(folders) + 1:
-            base = [*folders[: len(folders) + 1 - node.level], *named]
-        elif named[:1] == ["exercises"]:
-            base = named[1:]
-        else:
-            continue
-        for stem in filter(None, ["/".join(base), *("/".join([*base, alias.name]) for alias in node.names)]):
-            yield from (f"{stem}.py", f"{stem}/__init__.py")

@@ -2,13 +2,13 @@
 
 from dojo.columns import columns
 from dojo.grading.estimates import live_cost, review_cost
-from dojo.grading.folding import folded
 from dojo.grading.gate_run import GateRun
 from dojo.grading.report import rounded
 from dojo.grading.review.prose import reviewable_prose
 from dojo.grading.scoring import Score
 from dojo.grading.whats_left import whats_left
 from dojo.language import Language, say
+from dojo.wrapping import paragraph
 
 
 def scorecard(run: GateRun) -> list[str]:
@@ -19,7 +19,7 @@ def scorecard(run: GateRun) -> list[str]:
         terms = say(lang, "{terms}, quiz form {form}", terms=terms, form=run.quiz_form)
     lines = [f"{attempt.unit.id}  {attempt.unit.title[lang]}  ({terms})", *_points(score, lang), ""]
     lines += _verdict(run, lang) + _commands(run, lang)
-    lines += [line for note in run.notes for line in folded(note, rest="  ")]
+    lines += [line for note in run.notes for line in paragraph(note, rest="  ")]
     if score.gate.missing:
         lines += ["", say(lang, "This gate cannot be passed yet. The course is missing:")]
         lines += [f"  {part[lang]}" for part in score.gate.missing]
@@ -91,7 +91,9 @@ def _what_follows(run: GateRun, lang: Language) -> list[str]:
     opens = say(lang, "This opens:") if verdict == "passed" else say(lang, "A full pass opens:")
     lines = []
     for heading, texts in ((opens, gate.opens), (say(lang, "Keep as evidence:"), gate.evidence)):
-        lines += ["", heading, *(line for text in texts for line in folded(text[lang], "  ", "    "))] if texts else []
+        lines += (
+            ["", heading, *(line for text in texts for line in paragraph(text[lang], "  ", "    "))] if texts else []
+        )
     if "+" in (run.quiz_form or ""):
         advice = "A cohort is graded on one whole form. To sit one: dojo quiz {gate} --whole"
         lines += ["", say(lang, advice, gate=run.attempt.unit.id)]

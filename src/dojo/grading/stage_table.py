@@ -1,6 +1,5 @@
 """The end of a module run: the five stages, any measurements, and the next thing to do."""
 
-import textwrap
 from collections.abc import Sequence
 
 from dojo.columns import columns
@@ -8,6 +7,7 @@ from dojo.course.catalog import Course, Unit
 from dojo.course.checks import STAGES
 from dojo.grading.results import Result, Table, next_to_fix
 from dojo.language import Language, say
+from dojo.wrapping import wrapped
 
 
 def module_summary(course: Course, modules: Sequence[Unit], results: Sequence[Result]) -> list[str]:
@@ -22,6 +22,8 @@ def module_summary(course: Course, modules: Sequence[Unit], results: Sequence[Re
         lines += [say(lang, "Borrowed from solutions/: {files}", files=", ".join(borrowed)), ""]
     if result := next_to_fix(results):
         return lines + next_step(result, lang)
+    if not results:
+        return [*lines, say(lang, "There are no checks here. To restore the course's files, run: dojo update")]
     if not all(result.passed for result in results):
         return [*lines, say(lang, "Nothing failed, but some checks were not run.")]
     return [*lines, _what_follows(course, modules[-1])]
@@ -54,15 +56,6 @@ def next_step(result: Result, lang: Language) -> list[str]:
         *wrapped(result.message or ""),
         "  " + say(lang, "Stuck? dojo hint {module}", module=result.module),
     ]
-
-
-def wrapped(message: str) -> list[str]:
-    """Indent a message, and fold its prose. A line that is indented already is code, and stays whole."""
-    lines = []
-    for line in message.splitlines():
-        is_code = line.startswith(" ")
-        lines += [line] if is_code else textwrap.wrap(line, 96, break_long_words=False, break_on_hyphens=False)
-    return [f"  {line}" for line in lines]
 
 
 def _what_follows(course: Course, module: Unit) -> str:

@@ -1,12 +1,11 @@
 """The end of a scorecard: what has not passed, and where to read about it."""
 
 from dojo.columns import columns
-from dojo.grading.folding import folded
 from dojo.grading.gate_run import GateRun
 from dojo.grading.lessons import lesson_file, teaching_unit
 from dojo.grading.results import Result, next_to_fix
-from dojo.grading.stage_table import wrapped
 from dojo.language import say
+from dojo.wrapping import paragraph, wrapped
 
 # Enough to see the shape of what is left, on one screen. The report has it all.
 _MOST_LISTED = 6
@@ -74,7 +73,7 @@ def _next_step(run: GateRun, result: Result) -> list[str]:
     lang = run.attempt.course.lang
     heading = say(lang, "Next: {location}", location=result.location or result.id)
     if result.id in run.quiz:
-        return [heading, *folded(result.message or "", "  ", "  ")]
+        return [heading, *paragraph(result.message or "", "  ", "  ")]
     message = wrapped(result.message or "")
     if len(message) > _MOST_MESSAGE_LINES:
         message = [*message[: _MOST_MESSAGE_LINES - 1], "  " + say(lang, "(-v shows the rest)")]

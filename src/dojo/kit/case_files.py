@@ -2,11 +2,11 @@
 
 import csv
 import io
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dojo.errors import DojoError
+from dojo.kit.words import folded
 
 MAX_ROWS = 1000
 
@@ -23,11 +23,6 @@ class Row:
 
     def error(self, problem: str) -> DojoError:
         return DojoError(f"{self.place}: {problem}")
-
-
-def folded(text: str) -> str:
-    """For comparing what was typed: letter case, character width and spacing make no difference."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def parse_rows(text: str, file: str, columns: Sequence[str]) -> list[Row]:

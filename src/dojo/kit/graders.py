@@ -1,24 +1,24 @@
 """Code-based graders for `run_eval`. Each takes an output and what was expected."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from anthropic.types import Message
 
 from dojo.kit.chat import text_from_message
+from dojo.kit.words import folded
 
 
 def equals(output: str | Message, expected: str) -> bool:
     """The same text, apart from letter case, character width and spacing."""
-    return _folded(output) == _folded(expected)
+    return _text(output) == folded(expected)
 
 
 def contains(output: str | Message, expected: str | Iterable[str]) -> bool:
     """The text holds the phrase, or every one of the phrases. `12` is not found in `120`, nor `no` in `know`."""
-    text = _folded(output)
+    text = _text(output)
     phrases = [expected] if isinstance(expected, str) else expected
-    return all(re.search(_whole(_folded(phrase)), text) for phrase in phrases)
+    return all(re.search(_whole(folded(phrase)), text) for phrase in phrases)
 
 
 def calls_tool(output: Message, expected: str | None) -> bool:
@@ -33,6 +33,5 @@ def _whole(phrase: str) -> str:
     return before + re.escape(phrase) + after
 
 
-def _folded(output: str | Message) -> str:
-    text = output if isinstance(output, str) else text_from_message(output)
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+def _text(output: str | Message) -> str:
+    return folded(output if isinstance(output, str) else text_from_message(output))

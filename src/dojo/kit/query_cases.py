@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dojo.files import read_text
-from dojo.kit.case_files import Row, folded, parse_rows
+from dojo.kit.case_files import Row, parse_rows
 from dojo.kit.documents import Document, Query
+from dojo.kit.words import folded
 
 QUERIES_FILE = "submission/l3b_queries.csv"
 MAX_ANSWER_CHARACTERS = 100

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dojo.files import read_text
-from dojo.kit.case_files import Row, folded, parse_rows
+from dojo.kit.case_files import Row, parse_rows
 from dojo.kit.evals import Case
+from dojo.kit.words import folded
 
 CASES_FILE = "submission/l3a_cases.csv"
 TOOL_NAMES = ("list_documents", "read_document", "delete_note")

@@ -1,6 +1,7 @@
-"""What counts as a word in a text that may be English or Japanese."""
+"""Counting and comparing words in a text that may be English or Japanese."""
 
 import re
+import unicodedata
 
 # For use inside a character class: kana, kanji and hangul. The middle dot is punctuation, so it is left out.
 CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -9,3 +10,8 @@ CJK = "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\
 def count_words(text: str) -> int:
     """A word is a run of non-space characters, except that each CJK character is one."""
     return len(re.findall(f"[{CJK}]|[^\\s{CJK}]+", text))
+
+
+def folded(text: str) -> str:
+    """For comparing what was typed: letter case, character width and spacing make no difference."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -21,10 +21,10 @@ from dojo.grading.report import gate_report
 from dojo.grading.results import Result
 from dojo.grading.review.decisions import choose_review_file
 from dojo.grading.scorecard import scorecard
-from dojo.grading.stage_table import wrapped
 from dojo.language import say
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember
+from dojo.wrapping import wrapped
 
 _REFUSED = {
     "collectonly": "--collect-only",

@@ -12,9 +12,10 @@ from dojo.files import write_json
 from dojo.grading.progress.saved import record_run
 from dojo.grading.report import module_report
 from dojo.grading.results import Result, next_to_fix, run_mode
-from dojo.grading.stage_table import module_summary, wrapped
+from dojo.grading.stage_table import module_summary
 from dojo.language import say
 from dojo.plugin.options import report_path
+from dojo.wrapping import wrapped
 
 
 def remember(implementation: Implementation, results: Sequence[Result], unit: str) -> list[str]:

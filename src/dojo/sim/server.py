@@ -9,6 +9,7 @@ from werkzeug.exceptions import ClientDisconnected
 from werkzeug.serving import BaseWSGIServer, make_server
 from werkzeug.wrappers import Request, Response
 
+from dojo.kit.exchanges import SIMULATED_HEADER
 from dojo.kit.models import MAX_REQUEST_BYTES
 from dojo.sim.errors import ApiError
 from dojo.sim.files import MAX_FILE_BYTES
@@ -37,7 +38,7 @@ def serve(sim: Simulator, port: int = 0, wall_clock: Callable[[], float] = lambd
             return _answer(sim, request)
         except ApiError as error:
             body = httpx2.Response(error.status, json=error.body("req_refused"))
-            return Response(body.content, error.status, {"x-dojo-simulated": "true"}, mimetype="application/json")
+            return Response(body.content, error.status, {SIMULATED_HEADER: "true"}, mimetype="application/json")
 
     # Bound here, because werkzeug exits the process when a port is taken.
     with socket.create_server((HOST, port)) as listener:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import httpx2
 
+from dojo.kit.exchanges import SIMULATED_HEADER
 from dojo.sim import message, stream, web
 from dojo.sim.cache import Cache, Prompt
 from dojo.sim.clock import Clock
@@ -102,7 +103,7 @@ class Simulator:
                 refusal = _as_refusal(error)
                 self.violations.append(Violation(refusal.status, refusal.message, refusal.explanation, exchange))
                 response = _error_response(refusal, exchange, request_id, {"x-should-retry": "false"})
-        response.headers.update({"request-id": request_id, "x-dojo-simulated": "true"})
+        response.headers.update({"request-id": request_id, SIMULATED_HEADER: "true"})
         return response
 
     def _wait_if_retry(self, request: httpx2.Request) -> None:

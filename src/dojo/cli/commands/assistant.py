@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
+from dojo.cli.options import AsJson, Impl, Live, MaxUsd
+
 group = typer.Typer(help="Run the capstone on the sample corpus or on your own documents.", no_args_is_help=True)
 
 Docs = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A folder of .md, .txt and .pdf files. By default, the sample corpus."),
 ]
-Impl = Annotated[str | None, typer.Option(metavar="DIR", help="Whose code. By default, exercises.")]
 EmbedderName = Annotated[
     str | None,
     typer.Option(
@@ -21,10 +22,7 @@ EmbedderName = Annotated[
         "none is BM25 alone. By default, builtin for the sample corpus and none for other documents.",
     ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TopK = Annotated[int, typer.Option("-k", "--top-k", min=1, max=1000, help="How many passages a search returns.")]
-Live = Annotated[bool, typer.Option("--live", help="Use Claude on the real API. It is billed.")]
-MaxUsd = Annotated[float | None, typer.Option(help="The most that --live may spend (default: 1).")]
 Form = Annotated[
     Literal["integrated", "basic", "tools"],
     typer.Option(
@@ -36,13 +34,12 @@ Form = Annotated[
 
 
 def _typed(argument: str) -> str:
-    from dojo.assistant.engine import MAX_QUERY_CHARACTERS
+    from dojo.assistant.engine import require_short
     from dojo.errors import DojoError
 
     if not argument.strip():
         raise DojoError("The query is empty.")
-    if len(argument) > MAX_QUERY_CHARACTERS:
-        raise DojoError(f"The query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+    require_short(argument)
     # Under a locale that is not UTF-8, Japanese in an argument arrives as escaped bytes.
     return argument.encode(errors="surrogateescape").decode(errors="replace")
 
@@ -60,16 +57,14 @@ def ask(
 ) -> None:
     """Answer a question, with its sources and cost. Exits with 1 if the answer is unfinished."""
     from dojo.assistant.answering import answer
-    from dojo.assistant.billing import cost_line, open_api
-    from dojo.assistant.terminal import open_engine
+    from dojo.assistant.billing import cost_line
+    from dojo.cli.assistant import open_assistant
     from dojo.cli.implementation import runnable_implementation
 
     question = _typed(question)
     implementation = runnable_implementation(impl)
     lang = implementation.course.lang
-    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, embedder) as engine:
-        if not engine.documents:
-            raise typer.Exit(2)
+    with open_assistant(implementation, docs, embedder, live, max_usd) as (api, engine):
         text, outcome = answer(api.client, engine, question, form, k)
     print(text, cost_line(api, lang), sep="\n\n")
     raise typer.Exit(0 if outcome.ending == "answered" else 1)
@@ -84,18 +79,18 @@ def evaluate(
     max_usd: MaxUsd = None,
 ) -> None:
     """Grade the assistant's choice of tools on a file of cases."""
-    from dojo.assistant.answering import third_form_tools
-    from dojo.assistant.billing import cost_line, open_api
+    from dojo.assistant.answering import library_tools
+    from dojo.assistant.billing import cost_line
     from dojo.assistant.evaluating import chosen_cases, eval_lines
-    from dojo.assistant.terminal import open_engine
+    from dojo.cli.assistant import open_assistant
     from dojo.cli.implementation import runnable_implementation
 
     implementation = runnable_implementation(impl)
     lang = implementation.course.lang
     origin, chosen = chosen_cases(implementation, cases)
-    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, "none") as engine:
+    with open_assistant(implementation, docs, "none", live, max_usd) as (api, engine):
         run = engine.tree.load("assistant/tool_eval.py::evaluate")
-        report = run(api.client, chosen, third_form_tools(engine), clock=api.clock)
+        report = run(api.client, chosen, library_tools(engine), clock=api.clock)
     print(*eval_lines(report, origin, lang), cost_line(api, lang), sep="\n")
 
 
@@ -108,15 +103,17 @@ def report(
     max_usd: MaxUsd = None,
 ) -> None:
     """Count the documents and plot their lengths, by code execution. Only names and word counts are sent."""
-    from dojo.assistant.billing import cost_line, open_api
-    from dojo.assistant.terminal import open_engine, printable
+    from dojo.assistant.billing import cost_line
+    from dojo.assistant.terminal import printable
+    from dojo.cli.assistant import open_assistant
     from dojo.cli.implementation import runnable_implementation
     from dojo.errors import DojoError
     from dojo.language import say
 
     implementation = runnable_implementation(impl)
     lang = implementation.course.lang
-    with open_api(live, max_usd, lang) as api, open_engine(implementation, docs, "none") as engine:
+    with open_assistant(implementation, docs, "none", live, max_usd) as (api, engine):
+        out = out.expanduser()
         # Before anything is billed, so that a plot is never paid for and then lost.
         try:
             out.mkdir(parents=True, exist_ok=True)

@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from dojo.cli.options import Seed
+
 Units = Annotated[list[str] | None, typer.Argument(help="Modules or gates. By default, all.")]
 
 
 def check(
     units: Units = None,
-    seed: Annotated[int, typer.Option(help="The seed of generated scenarios.")] = 0,
+    seed: Seed = 0,
     model: Annotated[str | None, typer.Option(help="Run under this model's rules instead of the default's.")] = None,
 ) -> None:
     """For authors: prove the course sound."""

@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
+from dojo.cli.options import AsJson, Impl
+
 group = typer.Typer(help="Measure quality and speed.", no_args_is_help=True)
 
 
 @group.command()
 def retrieval(
     dataset: Annotated[Path | None, typer.Argument(help="A BEIR-layout folder. By default, the sample corpus.")] = None,
-    impl: Annotated[str | None, typer.Option(metavar="DIR", help="Whose code. By default, exercises.")] = None,
+    impl: Impl = None,
     embedder: Annotated[str | None, typer.Option(help="builtin, local[:MODEL], voyage[:MODEL] or none.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     compare: Annotated[Path | None, typer.Option(metavar="OLD.json", help="An earlier --json output.")] = None,
     only: Annotated[list[str] | None, typer.Option(metavar="SYSTEM", help="Run this system alone. Repeatable.")] = None,
 ) -> None:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dojo.cli.options import Seed, chosen_track
+
 if TYPE_CHECKING:
     from dojo.cohort.rows import Row
 
@@ -26,7 +28,7 @@ def grade(
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="How many at once. By default, one a core.")] = None,
     reviews: Annotated[Path | None, typer.Option(help="The folder of review files, to create and read.")] = None,
     track: Annotated[str, typer.Option(help="basic or integrated.")] = "basic",
-    seed: Annotated[int, typer.Option(help="The seed of generated scenarios.")] = 0,
+    seed: Seed = 0,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for one submission.")] = 600,
     memory: Annotated[int, typer.Option(min=256, max=2**20, help="Megabytes for one submission.")] = 2048,
     trust: Annotated[bool, typer.Option("--trust", help="Run the submissions unconfined.")] = False,
@@ -42,16 +44,13 @@ def grade(
     from dojo.cohort.terms import Terms
     from dojo.confinement import cell
     from dojo.course.catalog import bundled_course, find_course
-    from dojo.course.checks import TRACKS
     from dojo.errors import DojoError
 
     try:
         course = find_course()
     except DojoError:
         course = bundled_course()
-    if track.lower() not in TRACKS:
-        raise DojoError(f"--track is {track!r}. The tracks are {' and '.join(TRACKS)}.")
-    terms = Terms(course.gate(gate).id, seed, track.lower(), timeout, memory, confined=not trust)
+    terms = Terms(course.gate(gate).id, seed, chosen_track(track), timeout, memory, confined=not trust)
     cohort = Cohort.find(course, submissions, out, reviews)
     if not trust and (obstacle := cell.obstacle()):
         raise DojoError(_REFUSAL.format(obstacle=obstacle, gate=terms.gate))

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from dojo.cli.options import Impl
+
 group = typer.Typer(help="Run your harness, and record the evidence for its gate.", no_args_is_help=True)
-Impl = Annotated[str | None, typer.Option(metavar="DIR", help="Whose code. By default, exercises.")]
 
 
 @group.command()

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from dojo.cli.options import chosen_track
+
 
 def report(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, report.html in the workspace.")] = None,
@@ -13,16 +15,12 @@ def report(
 ) -> None:
     """Write your scorecard, progress, measurements and conversations as one HTML page."""
     from dojo.course.catalog import find_course
-    from dojo.course.checks import TRACKS
-    from dojo.errors import DojoError
     from dojo.grading.page.render import write_page
     from dojo.language import say
 
-    if track and track.lower() not in TRACKS:
-        raise DojoError(f"--track is {track!r}. The tracks are {' and '.join(TRACKS)}.")
     course = find_course()
     path = out.expanduser() if out else course.root / "report.html"
-    write_page(course, path, everything, track and track.lower())
+    write_page(course, path, everything, track and chosen_track(track))
     print(say(course.lang, "Wrote {file}", file=path))
 
 

@@ -12,8 +12,8 @@ from dojo.grading.progress.remembered import indexed_checks
 from dojo.grading.progress.saved import Progress, load_progress, save_progress
 from dojo.grading.progress.status import saved_result
 from dojo.grading.results import Result, next_to_fix
-from dojo.grading.stage_table import wrapped
 from dojo.language import Text, say
+from dojo.wrapping import wrapped
 
 
 def hints_for(course: Course, unit: Unit, target: str) -> list[Text]:

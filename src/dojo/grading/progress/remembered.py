@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 from dojo import __version__
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import Check
-from dojo.course.implementation import RESULTS_FOLDER
 from dojo.course.manifest import digest
 from dojo.errors import DojoError
 from dojo.files import read_json, read_text, write_json
+from dojo.grading.progress.saved import history_path
 
 FORMAT = 1
 
@@ -43,7 +43,7 @@ def indexed_checks(course: Course, units: Iterable[Unit]) -> dict[str, list[Chec
 
 
 def last_pass(course: Course, gate: Unit) -> LastPass | None:
-    path = course.exercises / RESULTS_FOLDER / f"{gate.id}-history.json"
+    path = history_path(course, gate)
     if not path.exists():
         return None
 

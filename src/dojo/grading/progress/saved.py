@@ -103,6 +103,10 @@ def tables_path(course: Course, result: Result) -> Path:
     return course.exercises / RESULTS_FOLDER / _file_name(result)
 
 
+def history_path(course: Course, gate: Unit) -> Path:
+    return course.exercises / RESULTS_FOLDER / f"{gate.id}-history.json"
+
+
 def traces_path(course: Course, result: Result) -> Path:
     """Not among the results that are handed in, since a conversation may quote the learner's own documents."""
     return course.state / "traces" / _file_name(result)

@@ -1,6 +1,5 @@
 """Which files a result rests on, and whether they have changed since."""
 
-import ast
 import posixpath
 from collections.abc import Iterable, Mapping
 
@@ -9,6 +8,7 @@ from dojo.course.manifest import digest
 from dojo.course.untouched import is_untouched
 from dojo.errors import DojoError
 from dojo.files import read_text
+from dojo.grading.imports import possible_imports
 
 _STARTER = " starter"
 
@@ -57,21 +57,10 @@ class Sources:
         return self._texts[path]
 
     def _imported_by(self, path: str) -> list[str]:
+        file = path.removeprefix("exercises/")
+        if file == path or not file.endswith(".py") or posixpath.basename(file).startswith("test_"):
+            return []
         if path not in self._imports:
-            files = (f"{stem}.py" for stem in self._import_stems(path) if stem.startswith("exercises/"))
-            self._imports[path] = [file for file in files if (self._course.root / file).is_file()]
+            paths = (f"exercises/{imported}" for imported in possible_imports(file, self._text(path)))
+            self._imports[path] = [found for found in paths if (self._course.root / found).is_file()]
         return self._imports[path]
-
-    def _import_stems(self, path: str) -> list[str]:
-        if not path.endswith(".py") or posixpath.basename(path).startswith("test_"):
-            return []
-        try:
-            nodes = [node for node in ast.walk(ast.parse(self._text(path))) if isinstance(node, ast.ImportFrom)]
-        except (SyntaxError, ValueError, RecursionError):
-            return []
-        stems = []
-        for node in nodes:
-            base = [path, *[".."] * node.level] if node.level else []
-            stem = posixpath.normpath(posixpath.join(*base, *(node.module or "").split(".")))
-            stems += [stem, *(f"{stem}/{alias.name}" for alias in node.names)]
-        return stems

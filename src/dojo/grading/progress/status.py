@@ -21,7 +21,7 @@ class Tally:
 
     @property
     def done(self) -> bool:
-        return self.passed == self.total and not self.stale
+        return 0 < self.passed == self.total and not self.stale
 
 
 @dataclass(frozen=True)

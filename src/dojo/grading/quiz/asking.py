@@ -9,13 +9,13 @@ from dojo.columns import columns
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
 from dojo.files import read_text, write_text
-from dojo.grading.folding import folded
 from dojo.grading.history import delayed_check, load_history, save_history
 from dojo.grading.lessons import lesson_file
 from dojo.grading.quiz.bank import Quiz, next_form
 from dojo.grading.quiz.marking import Mark, forms_used, mark_sittings, open_questions
 from dojo.grading.quiz.sheet import Sitting, parse_sheet, shown, with_answer, with_sitting
 from dojo.language import say
+from dojo.wrapping import paragraph
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _ask(quiz: Quiz, sitting: Sitting, name: str) -> str:
             raise EOFError
         if (meant := question.read(typed)) is not None:
             return meant if isinstance(meant, str) else typed
-        print(*folded(question.how_to_answer(quiz.course.lang)), sep="\n")
+        print(*paragraph(question.how_to_answer(quiz.course.lang)), sep="\n")
     return ""
 
 

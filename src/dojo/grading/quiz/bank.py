@@ -6,13 +6,14 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from dojo.course.catalog import Course, Unit
 from dojo.errors import DojoError
 from dojo.files import read_toml
 from dojo.grading.quiz.calculations import CALCULATIONS
 from dojo.grading.quiz.question import LETTERS, Question
+from dojo.grading.toml_models import read_model
 from dojo.language import Text
 
 FORMS = ("A", "B", "C")
@@ -99,16 +100,8 @@ def has_quiz(gate: Unit) -> bool:
 def read_quiz(course: Course, gate: Unit) -> Quiz:
     if not has_quiz(gate):
         raise DojoError(f"Gate {gate.id} has no quiz.")
-    topics = {path.stem: _read_topic(path) for path in sorted(gate.folder.glob("quiz/*.toml"))}
+    topics = {path.stem: read_model(path, Topic) for path in sorted(gate.folder.glob("quiz/*.toml"))}
     return Quiz(course, gate, dict(sorted(topics.items(), key=lambda topic: topic[1].order)))
-
-
-def _read_topic(path: Path) -> Topic:
-    try:
-        return Topic.model_validate(read_toml(path))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise DojoError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
 
 
 def next_form(form: str | None) -> str:

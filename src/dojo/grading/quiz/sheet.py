@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dojo.errors import DojoError
-from dojo.grading.folding import folded
 from dojo.grading.quiz.bank import FORMS, Quiz
 from dojo.language import say
+from dojo.wrapping import paragraph
 
 FORMAT = 1
 MOST_SITTINGS = 300
@@ -111,6 +111,6 @@ def with_answer(text: str, sitting: Sitting, name: str, typed: str) -> str:
 
 
 def shown(question: list[str]) -> list[str]:
-    """A question's text and options, folded to the width of a terminal."""
+    """A question's text and options, wrapped to the width of a terminal."""
     text, *options = question
-    return [*folded(text), *(line for option in options for line in folded(option, "  ", "     "))]
+    return [*paragraph(text), *(line for option in options for line in paragraph(option, "  ", "     "))]

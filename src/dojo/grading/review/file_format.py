@@ -96,11 +96,20 @@ def place(path: Path, *keys: str | int) -> str:
 
 
 def update_entry(path: Path, entry: Entry, values: Mapping[str, str | int]) -> None:
+    """A reason that a person had drafted stays, as a comment beside the one that replaces it."""
     document = tomlkit.parse(read_text(path))
     for table in document["review"]:
         if (table["item"].strip(), table["prose_hash"].strip()) == (entry.item, entry.prose_hash):
+            drafts = {key: table.get(key, "").split() for key in values if _is_a_persons_reason(table, key)}
             table.update(values)
+            for key, words in drafts.items():
+                if words:
+                    table[key].comment(f"was: {' '.join(words)!r}")
     write_text(path, tomlkit.dumps(document))
+
+
+def _is_a_persons_reason(table: Mapping[str, str], key: str) -> bool:
+    return key.endswith("reason") and not table.get(key.replace("reason", "reviewer"), "").startswith(SIMULATED)
 
 
 def blank_file(gate: str, lang: Language) -> str:

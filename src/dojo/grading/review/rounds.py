@@ -8,13 +8,13 @@ from pathlib import Path
 from dojo.api.access import live_access
 from dojo.errors import DojoError
 from dojo.grading.attempt import Attempt
-from dojo.grading.folding import folded
 from dojo.grading.gate import read_gate
 from dojo.grading.review.decisions import current_reviews, own_review_file, prepare_review_file
 from dojo.grading.review.file_format import SIMULATED, Entry, read_review_file, update_entry
 from dojo.grading.review.prose import Prose, reviewable_prose
 from dojo.kit.models import default_model
 from dojo.language import Language, say
+from dojo.wrapping import paragraph
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def standing(attempt: Attempt, path: Path) -> Iterator[str]:
         if decision := reviews.decisions.get(name):
             level = say(lang, "level {level} of {top}", level=decision.level, top=len(item.levels))
             yield f"{item.title[lang]}: {level}" + (f" ({decision.reviewer})" if decision.reviewer else "")
-            yield from folded(decision.reason, "  ", "  ") if decision.reason else []
+            yield from paragraph(decision.reason, "  ", "  ") if decision.reason else []
         elif item.reviewed:
             state = say(lang, "awaiting review") if name in written else say(lang, "not answered in the memo yet")
             yield f"{item.title[lang]}: {state}"

@@ -1,0 +1,21 @@
+"""Reading a TOML file of the course into a pydantic model."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from dojo.errors import DojoError
+from dojo.files import read_toml
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def read_model(path: Path, shape: type[Shape], ignored: Collection[str] = ()) -> Shape:
+    """Raises DojoError with the file, the key and the first fault. `ignored` keys belong to another reader."""
+    try:
+        return shape.model_validate({key: value for key, value in read_toml(path).items() if key not in ignored})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise DojoError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
