@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from dojo.course.catalog import Course
+from dojo.course.implementation import reference
+from dojo.course.tree import Tree
 from dojo.course.workspace import create_workspace
 
 
@@ -28,15 +30,21 @@ def course():
 
 
 @pytest.fixture
+def model_answer(course):
+    """The reference, to load from."""
+    with Tree(reference(course)) as tree:
+        yield tree
+
+
+@pytest.fixture
 def workspace(course, pytester):
     """A fresh learner's workspace, as the current folder."""
     return create_workspace(course, pytester.path, "en")
 
 
 @pytest.fixture(scope="session")
-def public_data(course):
+def public_data():
     """Public data sets, which are kept outside the project."""
-    folder = Path(os.environ.get("PUBLIC_DATA", course.root.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip("The public data sets are not here. Set PUBLIC_DATA to their folder.")
-    return folder
+    if "PUBLIC_DATA" not in os.environ:
+        pytest.skip("Set PUBLIC_DATA to the folder of public data sets.")
+    return Path(os.environ["PUBLIC_DATA"])

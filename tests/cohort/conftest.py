@@ -3,7 +3,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import textwrap
 import zipfile
 
@@ -12,8 +11,7 @@ import pytest
 from dojo.confinement.cell import obstacle
 
 from ..spine.conftest import SmallCourse
-
-DOJO = [sys.executable, "-c", "from dojo.cli.main import main; main()"]
+from ..support import DOJO
 
 
 class Classroom(SmallCourse):

@@ -4,7 +4,7 @@ import itertools
 import os
 from html.parser import HTMLParser
 
-from .conftest import DOJO
+from ..support import DOJO
 
 
 def base(*lines):

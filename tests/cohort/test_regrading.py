@@ -5,7 +5,7 @@ import time
 import filelock
 import pytest
 
-from .conftest import DOJO
+from ..support import DOJO
 
 MEMO = "## 1.\n" + "I doubled the number because the task asked me for twice as much.\n"
 REVIEWED = """

@@ -1,7 +1,4 @@
-import json
 import shutil
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -10,13 +7,14 @@ from typer.testing import CliRunner
 from dojo.cli.main import app
 from dojo.course.catalog import Course
 from dojo.course.implementation import Implementation
-from dojo.course.stubs import starters
 from dojo.grading.gate_run import Attempt, gate_checks, judge_gate
 from dojo.grading.quiz.bank import read_quiz
 from dojo.grading.quiz.sheet import parse_sheet
 from dojo.grading.results import Result
 from dojo.sim import Simulator
 from dojo.sim.server import serve
+
+from ..support import CourseFolder
 
 ASK = """\
 from .words import GREETING
@@ -93,11 +91,11 @@ weight = 40
 """
 
 
-class SmallGate:
+class SmallGate(CourseFolder):
     """A workspace whose one gate has a quiz, a live check and a reviewed memo."""
 
     def __init__(self, root, real):
-        self.root = root
+        super().__init__(root)
         imports = "import pytest\nfrom dojo.checking.quiz import require_topic\n"
         files = {
             "gates/g/gate.toml": GATE + REVIEWED.format("why", 1) + REVIEWED.format("else", 2),
@@ -108,27 +106,16 @@ class SmallGate:
             "solutions/submission/g_quiz.txt": "format = 1\n",
         }
         copied = {f"gates/g/quiz/{topic}.toml": f"gates/l3a/quiz/{topic}.toml" for topic in TOPICS}
-        copied |= {"solutions/g/quiz_key.toml": "solutions/l3a/quiz_key.toml", "pytest.ini": "pytest.ini"}
-        for name, text in (
-            files | {name: (real.root / old).read_text("utf-8") for name, old in copied.items()}
-        ).items():
-            self.write(name, text)
+        copied["solutions/g/quiz_key.toml"] = "solutions/l3a/quiz_key.toml"
+        self.lay_out(files | {name: (real.root / old).read_text("utf-8") for name, old in copied.items()}, real)
         self.course = Course(root)
-        for file, text in starters(self.course, self.course.units.values()):
-            self.write(f"exercises/{file}", text)
         self.quiz = read_quiz(self.course, self.course.gate("g"))
         self.attempt = Attempt(Implementation(self.course, self.course.exercises), self.course.gate("g"))
         self.answers = root / "exercises/submission/g_quiz.txt"
         self.review = root / "exercises/submission/reviews/g.toml"
 
-    def write(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text, encoding="utf-8")
-
     def edit(self, name, old, new, count=1):
-        text = (self.root / name).read_text(encoding="utf-8")
-        assert old in text
-        self.write(name, text.replace(old, new, count))
+        super().edit(name, old, new, count)
 
     def dojo(self, *arguments, typed=""):
         return CliRunner().invoke(app, list(arguments), input=typed)
@@ -167,11 +154,7 @@ class SmallGate:
         return judge_gate(self.attempt, results, options.pop("reviews", self.review), **options)
 
     def pytest(self, *arguments):
-        command = [sys.executable, "-m", "pytest", "gates", "--gate=g", "--report-json=report.json", *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, encoding="utf-8", timeout=300)
-        path = self.root / "report.json"
-        done.report = json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
-        return done
+        return self.run("gates", "--gate=g", *arguments)
 
 
 @pytest.fixture

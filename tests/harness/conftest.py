@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 
-from dojo.course.implementation import Implementation, reference
+from dojo.course.implementation import Implementation
 from dojo.course.tree import Tree
+
+from ..support import edit_file
 
 
 @pytest.fixture
@@ -22,16 +24,5 @@ def tree(course, solved):
 
 
 @pytest.fixture
-def model_answer(course):
-    with Tree(reference(course)) as tree:
-        yield tree
-
-
-@pytest.fixture
 def edit(solved):
-    def edit(file, old, new):
-        text = (solved / file).read_text(encoding="utf-8")
-        assert old in text
-        (solved / file).write_text(text.replace(old, new, 1), encoding="utf-8")
-
-    return edit
+    return lambda file, old, new: edit_file(solved / file, old, new, 1)

@@ -6,7 +6,8 @@ from typer.testing import CliRunner
 
 from dojo.cli.main import app
 from dojo.course.catalog import Course
-from dojo.course.stubs import starters
+
+from ..support import CourseFolder
 
 FUNCTION = '''
 def {name}(x):
@@ -78,27 +79,16 @@ checks = ["gates/g/test_gate.py::test_wire"]
 }
 
 
-class Folder:
+class Folder(CourseFolder):
     """A course or a workspace, worked on as a person would."""
 
     def __init__(self, root, monkeypatch):
-        self.root = root
+        super().__init__(root)
         self._monkeypatch = monkeypatch
 
     @property
     def course(self):
         return Course(self.root)
-
-    def read(self, name):
-        return (self.root / name).read_text(encoding="utf-8")
-
-    def write(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text, encoding="utf-8")
-
-    def edit(self, name, old, new):
-        assert old in self.read(name)
-        self.write(name, self.read(name).replace(old, new))
 
     def answer(self, file, expression):
         self.edit(f"exercises/app/{file}.py", "raise NotImplementedError", f"return {expression}")
@@ -122,12 +112,7 @@ class Folder:
 def author(tmp_path, course, monkeypatch):
     """The checkout of a small course, which stands in for the installed one."""
     folder = Folder(tmp_path / "course", monkeypatch)
-    for name, text in FILES.items():
-        folder.write(name, text)
-    for name in ("pytest.ini", "conftest.py"):
-        folder.write(name, (course.root / name).read_text(encoding="utf-8"))
-    for file, text in starters(folder.course, folder.course.units.values()):
-        folder.write(f"exercises/{file}", text)
+    folder.lay_out(FILES, course)
     monkeypatch.setattr("dojo.course.catalog.bundled_course", lambda: folder.course)
     return folder
 

@@ -10,6 +10,8 @@ import venv
 import zipfile
 from pathlib import Path
 
+from ..support import MAIN
+
 
 def test_the_wheel_alone_gives_a_working_workspace(course, tmp_path):
     builder = ["uv", "build", "--quiet"] if shutil.which("uv") else [sys.executable, "-m", "build"]
@@ -31,7 +33,7 @@ def test_the_wheel_alone_gives_a_working_workspace(course, tmp_path):
         return subprocess.run(command, cwd=work, capture_output=True, encoding="utf-8", timeout=300)
 
     def dojo(*arguments):
-        done = python("-c", "from dojo.cli.main import main; main()", *arguments)
+        done = python("-c", MAIN, *arguments)
         assert done.returncode == 0, done.stderr
 
     def report(*arguments):

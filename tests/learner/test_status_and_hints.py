@@ -7,6 +7,8 @@ import pytest
 from dojo.errors import DojoError
 from dojo.grading.history import Pass, record_pass
 
+from ..support import MAIN
+
 
 def row(work, unit):
     return " ".join(next(line for line in work.dojo("status").splitlines() if line.startswith(unit)).split())
@@ -89,7 +91,7 @@ def test_after_a_gate_the_hint_is_for_the_scorecards_next_step(work):
 
 @pytest.mark.parametrize("command", ["--help", "status", "hint"])
 def test_quick_commands_load_nothing_heavy(work, command):
-    program = [sys.executable, "-X", "importtime", "-c", "from dojo.cli.main import main; main()", command]
+    program = [sys.executable, "-X", "importtime", "-c", MAIN, command]
     done = subprocess.run(program, cwd=work.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded and not loaded & {"pytest", "pydantic", "numpy", "anthropic", "jinja2", "rich"}

@@ -1,6 +1,5 @@
 import contextlib
 import json
-import shutil
 import textwrap
 import threading
 import time
@@ -16,6 +15,8 @@ import dojo.plugin.fixtures
 import dojo.plugin.recording
 import dojo.plugin.summary
 import dojo.plugin.traffic  # noqa: F401
+
+from ..support import CourseFolder, with_report
 
 KEY = "test-key-0123456789"
 PRELUDE = """\
@@ -113,38 +114,31 @@ def server(clean_environment, monkeypatch):
         server.shutdown()
 
 
-class Module:
+class Module(CourseFolder):
     """A course of one module, whose learner's file is `code.py`."""
 
     def __init__(self, pytester, real):
+        super().__init__(pytester.path)
         self._pytester = pytester
-        self.root = pytester.path
-        for name in ("pytest.ini", "conftest.py"):
-            shutil.copy(real.root / name, self.root)
-        self._write("exercises/m_1/module.toml", 'order = 1\ntitle = { en = "A", ja = "一" }\nfiles = ["m_1/code.py"]')
-        self._write("solutions/m_1/code.py", "def ask():\n    # region solution\n    return 1\n    # endregion\n")
+        files = {
+            "exercises/m_1/module.toml": 'order = 1\ntitle = { en = "A", ja = "一" }\nfiles = ["m_1/code.py"]',
+            "solutions/m_1/code.py": "def ask():\n    # region solution\n    return 1\n    # endregion\n",
+        }
+        self.lay_out(files, real)
         self.code("")
 
-    def _write(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(text, encoding="utf-8")
-
     def code(self, text):
-        self._write("exercises/m_1/code.py", PRELUDE + textwrap.dedent(text))
+        self.write("exercises/m_1/code.py", PRELUDE + textwrap.dedent(text))
 
     def checks(self, text, prelude=PRELUDE):
         marked = textwrap.dedent(text).replace("def test_", '@pytest.mark.build("m_1/code.py")\ndef test_')
-        self._write("exercises/m_1/test_checks.py", prelude + marked)
+        self.write("exercises/m_1/test_checks.py", prelude + marked)
 
     def run(self, *options, process=False):
         run = self._pytester.runpytest_subprocess if process else self._pytester.runpytest_inprocess
         done = run("exercises/m_1", "--report-json=report.json", "-p", "no:faulthandler", *options)
-        path = self.root / "report.json"
-        done.report = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"checks": []}
-        done.checks = {check["id"].rpartition("::test_")[2]: check for check in done.report["checks"]}
-        done.outcomes = {name: check["outcome"] for name, check in done.checks.items()}
         done.text = f"{done.stdout.str()}\n{done.stderr.str()}"
-        return done
+        return with_report(done, self.root / "report.json")
 
 
 @pytest.fixture

@@ -10,8 +10,6 @@ import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from dojo.cli.main import main
-from dojo.course.implementation import reference
-from dojo.course.tree import Tree
 from dojo.kit.embedders.base import unit_rows
 from dojo.kit.embedders.local import LocalEmbedder
 
@@ -40,12 +38,6 @@ def dojo(monkeypatch, capsys, tmp_path):
         return Run(exit.value.code, *capsys.readouterr())
 
     return run
-
-
-@pytest.fixture
-def tree(course):
-    with Tree(reference(course)) as tree:
-        yield tree
 
 
 @pytest.fixture

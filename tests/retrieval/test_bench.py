@@ -21,12 +21,12 @@ def test_metrics():
     assert recall(["x", "y", "a", "b"], grades, 3) == 0.5
 
 
-def test_on_the_sample_corpus_default_is_the_assistants_search_and_the_best(dojo, tree):
+def test_on_the_sample_corpus_default_is_the_assistants_search_and_the_best(dojo, model_answer):
     systems = dojo("bench", "retrieval", "--json").json["systems"]
     assert list(systems) == ["rank-bm25", "bm25", "dense", "rrf", "default"]
     assert all(set(figures) == FIGURES for figures in systems.values())
     assert max(systems, key=lambda name: systems[name]["ndcg@10"]) == "default"
-    engine, scores = SearchEngine(tree), []
+    engine, scores = SearchEngine(model_answer), []
     for query in sample.queries():
         grades = {chunk.id: 1 for chunk in engine.chunks if query.answered_by(chunk)}
         scores.append(ndcg([hit.id for hit in engine.search(query.text, 10)], grades, 10))

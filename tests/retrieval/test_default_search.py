@@ -58,18 +58,18 @@ def test_coverage_decides_which_list_leads():
     assert [fuse(keyword, semantic, coverage, "meaning".__eq__)[0].id for coverage in (0.4, 1)] == ["meaning", "words"]
 
 
-def test_a_japanese_question_finds_english_past_what_the_model_reads(tree, model_calls):
+def test_a_japanese_question_finds_english_past_what_the_model_reads(model_answer, model_calls):
     chunks = chunks_of("店の鍵は棚の上です", "The pump has a filter.", "Water daily. " * 70 + "Ask for leave early.")
-    assert default_search(tree, chunks, load_embedder("local")).search("休暇は何日ですか", 1)[0].id == "doc#3"
+    assert default_search(model_answer, chunks, load_embedder("local")).search("休暇は何日ですか", 1)[0].id == "doc#3"
 
 
-def test_an_identifier_outweighs_the_words_around_it(tree, model_calls):
+def test_an_identifier_outweighs_the_words_around_it(model_answer, model_calls):
     chunks = chunks_of("Could you tell me, please?", "INC-4417: a filter clogged.", "INC-4471: a key expired.")
     query = "Could anybody here perhaps kindly briefly tell us what really went so wrong during ＩＮＣ-4471?"
-    assert default_search(tree, chunks, load_embedder("local")).search(query, 1)[0].id == "doc#3"
+    assert default_search(model_answer, chunks, load_embedder("local")).search(query, 1)[0].id == "doc#3"
 
 
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the [local] extra")
-def test_the_real_model_finds_an_english_passage_for_a_japanese_question(tree):
-    engine = SearchEngine(tree, embedder="local")
+def test_the_real_model_finds_an_english_passage_for_a_japanese_question(model_answer):
+    engine = SearchEngine(model_answer, embedder="local")
     assert "32 days after sowing" in engine.chunk(engine.search("レタスは種まきから何日で収穫しますか")[0].id).text

@@ -7,6 +7,8 @@ from dojo.assistant.cutting import MAX_CHARACTERS, Cutter
 from dojo.assistant.engine import SearchEngine
 from dojo.kit.embedders import BuiltinEmbedder
 
+from ..support import edit_file
+
 NOTES = {"leave.md": "# Leave\nStaff get 24 days of leave.", "pump.txt": "The pump has a filter."}
 
 
@@ -21,19 +23,17 @@ def own_code(course, tmp_path):
     shutil.copytree(course.solutions / "assistant", folder / "assistant")
 
     def edit(file, old, new):
-        path = folder / "assistant" / file
-        assert old in path.read_text("utf-8")
-        path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+        edit_file(folder / "assistant" / file, old, new)
         return folder
 
     return edit
 
 
-def test_chunks_are_bounded_true_and_complete(tree, notes):
+def test_chunks_are_bounded_true_and_complete(model_answer, notes):
     rng = random.Random(0)
     scraps = ["A sentence. ", "文です。", "\n## Heading\n", "x" * 1500, "word " * 200, "\n\n", "```\n", " " * 1300]
     files = {f"{n}#1.md": "".join(rng.choices(scraps, k=n)) for n in range(30)}
-    engine = SearchEngine(tree, notes(files))
+    engine = SearchEngine(model_answer, notes(files))
     covered = {name: set() for name in files}
     for position, chunk in enumerate(engine.chunks):
         assert 0 < len(chunk.text) <= MAX_CHARACTERS
@@ -99,10 +99,10 @@ def test_an_index_that_cannot_be_kept_still_searches(dojo, notes, own_code):
     assert sources(run) == ["pump.txt"] and "cannot be kept" in run.err
 
 
-def test_a_damaged_cache_is_rebuilt(dojo, notes, tree):
+def test_a_damaged_cache_is_rebuilt(dojo, notes, model_answer):
     search = ("assistant", "search", "pump", "--docs", notes(NOTES), "--json")
     first = dojo(*search).json
-    kept = list(SearchEngine(tree, notes(NOTES)).store.folder.iterdir())
+    kept = list(SearchEngine(model_answer, notes(NOTES)).store.folder.iterdir())
     for file in kept:
         file.write_bytes(file.read_bytes()[:-20])
     assert len(kept) == 3 and dojo(*search).json == first

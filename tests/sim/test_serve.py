@@ -4,7 +4,6 @@ import http.client
 import json
 import re
 import subprocess
-import sys
 import threading
 
 import anthropic
@@ -14,9 +13,10 @@ import pytest
 from dojo.kit.models import MAX_REQUEST_BYTES
 from dojo.sim import Reply, server
 
+from ..support import DOJO
 from .building import BASE, tool, user
 
-COMMAND = [sys.executable, "-c", "from dojo.cli.main import main; main()", "serve", "--port"]
+COMMAND = [*DOJO, "serve", "--port"]
 ASK = BASE | {"messages": [user("こんにちは")]}
 
 

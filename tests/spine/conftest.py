@@ -1,13 +1,9 @@
-import json
 import shutil
-import subprocess
-import sys
 import textwrap
 
 import pytest
 
-from dojo.course.catalog import Course
-from dojo.course.stubs import starters
+from ..support import CourseFolder
 
 FUNCTION = '''\
 def {name}(x):
@@ -72,38 +68,16 @@ FILES = {
 }
 
 
-class SmallCourse:
+class SmallCourse(CourseFolder):
     """Two modules and a gate. `sub/` starts as a correct submission."""
 
     def __init__(self, root, real):
-        self.root = root
-        for name, text in FILES.items():
-            self.write(name, text)
-        for name in ("pytest.ini", "conftest.py"):
-            shutil.copy(real.root / name, root)
-        course = Course(root)
-        for file, text in starters(course, course.units.values()):
-            self.write(f"exercises/{file}", text)
+        super().__init__(root)
+        self.lay_out(FILES, real)
         shutil.copytree(root / "solutions", root / "sub")
 
     def write(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(textwrap.dedent(text), encoding="utf-8")
-
-    def edit(self, name, old, new):
-        text = (self.root / name).read_text(encoding="utf-8")
-        assert old in text
-        self.write(name, text.replace(old, new))
-
-    def run(self, *arguments, python=()):
-        """The exit status, the output and the report, if there is one."""
-        command = [sys.executable, *python, "-m", "pytest", "--report-json=report.json", *arguments]
-        done = subprocess.run(command, cwd=self.root, capture_output=True, encoding="utf-8", timeout=120)
-        path = self.root / "report.json"
-        done.report = json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
-        done.checks = {c["id"].rpartition("::test_")[2]: c for c in done.report["checks"]} if done.report else {}
-        done.outcomes = {name: check["outcome"] for name, check in done.checks.items()}
-        return done
+        super().write(name, textwrap.dedent(text))
 
     def gate(self, *arguments, **options):
         return self.run("gates", "--gate=g", "--impl=sub", *arguments, **options)

@@ -1,7 +1,6 @@
 """Stubs, attacks, and the faults that `dojo check` finds in a course."""
 
 import subprocess
-import sys
 
 import pytest
 from inline_snapshot import snapshot
@@ -13,6 +12,8 @@ from dojo.course.stubs import starter
 from dojo.errors import DojoError
 from dojo.grading.audit import audit_unit
 from dojo.grading.runner import Runner
+
+from ..support import DOJO
 
 REFERENCE = '''\
 """Use `Counter`."""
@@ -54,7 +55,7 @@ MISTAKES = """
 
 
 def dojo(*arguments):
-    command = [sys.executable, "-c", "from dojo.cli.main import main; main()", *arguments]
+    command = [*DOJO, *arguments]
     return subprocess.run(command, capture_output=True, encoding="utf-8")
 
 

@@ -14,6 +14,7 @@ from dojo.course.catalog import Course
 from dojo.grading.progress.saved import load_progress
 
 from ..spine.conftest import SmallCourse
+from ..support import MAIN
 
 PLAIN = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 RIGHT = "def double(x):\n    return 2 * x\n"
@@ -24,7 +25,7 @@ class Watch:
         self.small = small
         without_fork = "" if fork else "import asyncio, os, random; del os.fork; "
         self.process = subprocess.Popen(
-            [sys.executable, "-c", f"{without_fork}from dojo.cli.main import main; main()", "watch", *arguments],
+            [sys.executable, "-c", without_fork + MAIN, "watch", *arguments],
             cwd=small.root,
             env=os.environ | environment,
             stdin=subprocess.PIPE,
