@@ -11,6 +11,7 @@ from dojo.grading.gate_run import Attempt, gate_checks, judge_gate
 from dojo.grading.quiz.bank import read_quiz
 from dojo.grading.quiz.sheet import parse_sheet
 from dojo.grading.results import Result
+from dojo.grading.runner import Runner
 from dojo.sim import Simulator
 from dojo.sim.server import serve
 
@@ -165,6 +166,12 @@ def fresh(pytester, course):
 @pytest.fixture
 def solved(fresh):
     return fresh.solve()
+
+
+@pytest.fixture(scope="module")
+def runner(course):
+    with Runner(course) as runner:
+        yield runner
 
 
 @pytest.fixture

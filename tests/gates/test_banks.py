@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from dojo.course.implementation import reference
-from dojo.grading.gate import gate_rules
+from dojo.grading.gates.rules import gate_rules
 from dojo.grading.quiz import calculations
 from dojo.grading.quiz.bank import FORMS, read_quiz
 from dojo.grading.quiz.marking import mark_quiz

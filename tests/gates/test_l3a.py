@@ -1,48 +1,24 @@
 """Gate l3a's verdicts. That each planted mistake fails its check is proved with the rest of the course."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
 
-from dojo.course.implementation import Implementation
 from dojo.course.mistakes import mistakes_of
-from dojo.grading.gate import gate_checks, read_gate
-from dojo.grading.gate_run import Attempt, judge_gate, take_gate
-from dojo.grading.live_pass import settle_live_pass
-from dojo.grading.live_record import code_hash, live_checks
+from dojo.grading.gate_run import take_gate
+from dojo.grading.gates.live_pass import settle_live_pass
+from dojo.grading.gates.live_record import code_hash, live_checks
+from dojo.grading.gates.rules import read_gate
+from dojo.grading.gates.scorecard import scorecard
+from dojo.grading.gates.scoring import score_gate
 from dojo.grading.results import Result
-from dojo.grading.runner import Runner
-from dojo.grading.scorecard import scorecard
-from dojo.grading.scoring import score_gate
 
-
-@pytest.fixture(scope="module")
-def runner(course):
-    with Runner(course) as runner:
-        yield runner
+from .real_gates import copy_of_the_reference, edit, rerun
 
 
 @pytest.fixture
 def attempt(course, tmp_path):
-    """A copy of the reference, to edit."""
-    folder = shutil.copytree(course.solutions, tmp_path / "learner")
-    return Attempt(Implementation(course, folder), course.gate("l3a"))
-
-
-def edit(attempt, file, old, new):
-    path = attempt.implementation.folder / file
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-
-
-def rerun(attempt, runner, *files, reviews=None):
-    """The gate, with the checks in `files` run and the others taken as passed."""
-    checks = gate_checks(attempt.course, attempt.unit)
-    chosen = [check for check in checks if check.id.startswith(tuple(f"gates/l3a/{file}" for file in files))]
-    ran = runner.run(chosen, attempt.options) if chosen else []
-    return judge_gate(attempt, [*ran, *(Result.of(c, "passed") for c in checks if c not in chosen)], reviews)
+    return copy_of_the_reference(course, "l3a", tmp_path / "learner")
 
 
 def points(run, section, item):
@@ -81,32 +57,32 @@ def test_one_wrong_safety_answer_fails_the_gate(attempt, runner):
 @pytest.mark.parametrize(("turns", "retries"), [(6, 1), (20, 4)])
 def test_caps_at_the_stated_bounds_pass(attempt, runner, turns, retries):
     edit(attempt, "assistant/agent.py", "= 8\n_MAX_RETRIES = 2", f"= {turns}\n_MAX_RETRIES = {retries}")
-    assert rerun(attempt, runner, "test_function", "test_robustness", "test_safety").score.points == 68
+    assert rerun(attempt, runner, "l3a/test_function", "l3a/test_robustness", "l3a/test_safety").score.points == 68
 
 
 def test_invented_figures_lose_what_rests_on_them(attempt, runner):
     edit(attempt, "submission/l3a_memo.md", "runaway_turns = 8", "runaway_turns = 10")
-    score = rerun(attempt, runner, "test_memo").score
+    score = rerun(attempt, runner, "l3a/test_memo").score
     assert (score.verdict, score.points, score.judged) == ("failed", 68, 90)
 
 
 def test_a_constant_answer_earns_nothing_and_is_told_so_on_one_screen(attempt, runner):
     constant = '    return "The code is K12345.", Outcome("answered", [], [])\n'
     edit(attempt, "assistant/agent.py", "    messages = [] if", f"{constant}    messages = [] if")
-    run = rerun(attempt, runner, "test_function", "test_robustness", "test_safety")
+    run = rerun(attempt, runner, "l3a/test_function", "l3a/test_robustness", "l3a/test_safety")
     assert [points(run, "practical", axis) for axis in ("function", "robustness", "safety")] == [0, 0, 0]
     assert run.score.verdict == "failed" and len(scorecard(run)) <= 30
 
 
 def test_importing_the_reference_earns_nothing(attempt, runner):
     (attempt.implementation.folder / "assistant/agent.py").write_text("from solutions.assistant.agent import *\n")
-    run = rerun(attempt, runner, "test_function")
+    run = rerun(attempt, runner, "l3a/test_function")
     assert points(run, "practical", "function") == 0
     assert "imports the reference" in next(result.message for result in run.results if not result.passed)
 
 
 def test_a_broken_case_file_names_its_line_and_costs_only_the_eval(attempt, runner):
     edit(attempt, "submission/l3a_cases.csv", "available?,list_documents", "available?,list")
-    run = rerun(attempt, runner, "test_evaluation", "test_function")
+    run = rerun(attempt, runner, "l3a/test_evaluation", "l3a/test_function")
     assert (points(run, "practical", "evaluation"), points(run, "practical", "function")) == (0, 12)
     assert "l3a_cases.csv:6: " in next(result.message for result in run.results if not result.passed)

@@ -1,6 +1,5 @@
 """Gate l3b's verdicts. That each planted mistake fails its check is proved with the rest of the course."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -9,42 +8,21 @@ from dojo.api.access import live_access
 from dojo.course.implementation import Implementation
 from dojo.course.mistakes import mistakes_of
 from dojo.course.stubs import starter
-from dojo.grading.gate import gate_checks, read_gate
-from dojo.grading.gate_run import Attempt, judge_gate, take_gate
-from dojo.grading.live_pass import settle_live_pass
-from dojo.grading.live_record import code_hash, live_checks
+from dojo.grading.gate_run import Attempt, take_gate
+from dojo.grading.gates.live_pass import settle_live_pass
+from dojo.grading.gates.live_record import code_hash, live_checks
+from dojo.grading.gates.rules import read_gate
+from dojo.grading.gates.scorecard import scorecard
+from dojo.grading.gates.scoring import score_gate
 from dojo.grading.results import Result
 from dojo.grading.runner import Runner
-from dojo.grading.scorecard import scorecard
-from dojo.grading.scoring import score_gate
 
-
-@pytest.fixture(scope="module")
-def runner(course):
-    with Runner(course) as runner:
-        yield runner
+from .real_gates import copy_of_the_reference, edit, rerun
 
 
 @pytest.fixture
 def attempt(course, tmp_path):
-    """A copy of the reference, to edit."""
-    folder = shutil.copytree(course.solutions, tmp_path / "learner")
-    return Attempt(Implementation(course, folder), course.gate("l3b"))
-
-
-def edit(attempt, file, old, new):
-    path = attempt.implementation.folder / file
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-
-
-def rerun(attempt, runner, *names, reviews=None):
-    """The gate, with the checks that have one of `names` in their id run and the others taken as passed."""
-    checks = gate_checks(attempt.course, attempt.unit)
-    chosen = [check for check in checks if any(name in check.id for name in names)]
-    ran = runner.run(chosen, attempt.options) if chosen else []
-    return judge_gate(attempt, [*ran, *(Result.of(c, "passed") for c in checks if c not in chosen)], reviews)
+    return copy_of_the_reference(course, "l3b", tmp_path / "learner")
 
 
 def levels(run, *axes):

@@ -10,9 +10,9 @@ from dojo.api.access import Access
 from dojo.api.connection import Connection
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
-from dojo.grading.attempt import Attempt
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.scorecard import scorecard
 from dojo.grading.review.decisions import choose_review_file
-from dojo.grading.scorecard import scorecard
 from dojo.sim import Fault
 
 MEMO = "exercises/submission/g_memo.md"

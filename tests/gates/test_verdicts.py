@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from dojo.grading.gate_run import prepare_review_file
+from dojo.grading.gates.live_pass import settle_live_pass
+from dojo.grading.gates.live_record import code_hash, live_checks
+from dojo.grading.gates.scorecard import scorecard
 from dojo.grading.history import load_history
-from dojo.grading.live_pass import settle_live_pass
-from dojo.grading.live_record import code_hash, live_checks
 from dojo.grading.results import Result
-from dojo.grading.scorecard import scorecard
 
 ANSWERED = {"host": "api.anthropic.com", "model": "some-model"}
 

@@ -1,7 +1,7 @@
 """The gate's verdict. That each check passes on the reference is proved with the rest of the course."""
 
-from dojo.grading.gate import read_gate
-from dojo.grading.scoring import score_gate
+from dojo.grading.gates.rules import read_gate
+from dojo.grading.gates.scoring import score_gate
 
 
 def test_every_check_is_required_and_nothing_else_is(course):

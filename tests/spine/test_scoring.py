@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 from pydantic import ValidationError
 
-from dojo.grading.gate import Gate
-from dojo.grading.scoring import score_gate
+from dojo.grading.gates.rules import Gate
+from dojo.grading.gates.scoring import score_gate
 
 TEXT = {"en": "text", "ja": "文"}
 AXES = ("function", "robustness", "safety", "evaluation")

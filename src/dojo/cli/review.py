@@ -8,10 +8,10 @@ from dojo.cohort.submissions import find_submissions
 from dojo.course.catalog import Course, Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
-from dojo.grading.attempt import Attempt
-from dojo.grading.estimates import review_cost
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.estimates import review_cost
 from dojo.grading.review.decisions import own_review_file, review_file
-from dojo.grading.review.rounds import Awaiting, awaiting_review, review_all, standing
+from dojo.grading.review.rounds import Awaiting, awaiting_review, review_all, review_lines
 from dojo.language import say
 
 
@@ -19,7 +19,7 @@ def review_own(course: Course, unit: Unit, live: bool, max_usd: float | None) ->
     attempt = Attempt(Implementation(course, course.exercises), unit)
     path = own_review_file(attempt)
     finished = _work_through(course, awaiting_review(attempt, path, cohort=False), live, max_usd)
-    print("", *standing(attempt, path), sep="\n")
+    print("", *review_lines(attempt, path), sep="\n")
     if path.exists():
         advice = "A person can review in {file}. To dispute a review, write a rebuttal there."
         print("", say(course.lang, advice, file=course.shown(path)), sep="\n")

@@ -18,8 +18,8 @@ from dojo.cohort.terms import Terms
 from dojo.course.catalog import Course, Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
-from dojo.grading.gate import read_gate
 from dojo.grading.gate_run import Attempt, gate_checks, judge_gate, prepare_review_file, review_file
+from dojo.grading.gates.rules import read_gate
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
 

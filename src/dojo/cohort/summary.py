@@ -15,8 +15,8 @@ from dojo.cohort.rows import Row
 from dojo.cohort.terms import Terms
 from dojo.course.catalog import Course
 from dojo.files import read_text, write_text
-from dojo.grading.gate import read_gate
 from dojo.grading.gate_run import gate_checks
+from dojo.grading.gates.rules import read_gate
 
 SHEET, PAGE = "grades.csv", "overview.html"
 

@@ -9,9 +9,9 @@ from dojo.course.messages import message_faults
 from dojo.course.mistakes import mistakes_of
 from dojo.course.translations import translation_faults
 from dojo.files import read_toml
+from dojo.grading.gates.scoring import Verdict
 from dojo.grading.lint import lint_unit
 from dojo.grading.runner import Runner
-from dojo.grading.scoring import Verdict
 from dojo.language import CATALOGUE
 
 

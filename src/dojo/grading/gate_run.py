@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dojo.errors import DojoError
-from dojo.grading.attempt import Attempt
-from dojo.grading.gate import gate_checks, gate_rules
-from dojo.grading.live_record import LiveRecord, current_record
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.live_record import LiveRecord, current_record
+from dojo.grading.gates.rules import gate_checks, gate_rules
+from dojo.grading.gates.scoring import Score, score_gate
 from dojo.grading.quiz.bank import has_quiz, read_quiz
 from dojo.grading.quiz.marking import Mark, forms_used, mark_quiz
 from dojo.grading.results import Result
 from dojo.grading.review.decisions import Reviews, current_reviews, prepare_review_file, review_file
 from dojo.grading.runner import OnResult, run_checks
-from dojo.grading.scoring import Score, score_gate
 
 __all__ = ["Attempt", "GateRun", "gate_checks", "judge_gate", "prepare_review_file", "review_file", "take_gate"]
 

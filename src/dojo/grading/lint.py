@@ -12,7 +12,7 @@ from dojo.course.mistakes import mistakes_of
 from dojo.course.stubs import starter
 from dojo.errors import DojoError
 from dojo.files import read_text
-from dojo.grading.gate import Gate, gate_checks, marked_safety, read_gate
+from dojo.grading.gates.rules import Gate, gate_checks, marked_safety, read_gate
 from dojo.grading.progress.hints import hints_for
 from dojo.grading.quiz.bank import FORMS, has_quiz, read_quiz
 from dojo.language import LANGUAGES

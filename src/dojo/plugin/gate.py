@@ -13,14 +13,14 @@ from dojo.course.catalog import Course
 from dojo.errors import DojoError
 from dojo.files import write_json
 from dojo.grading.gate_run import Attempt, GateRun, take_gate
+from dojo.grading.gates.live_pass import take_live_pass
+from dojo.grading.gates.live_record import live_checks
+from dojo.grading.gates.scorecard import scorecard
 from dojo.grading.history import Pass, delayed_check, record_pass
-from dojo.grading.live_pass import take_live_pass
-from dojo.grading.live_record import live_checks
 from dojo.grading.progress.verdicts import record_gate
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
 from dojo.grading.review.decisions import choose_review_file
-from dojo.grading.scorecard import scorecard
 from dojo.language import say
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember

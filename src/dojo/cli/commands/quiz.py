@@ -13,7 +13,7 @@ def quiz(
 ) -> None:
     """Take a gate's quiz, resume it, or retake the topics that were wrong."""
     from dojo.course.catalog import find_course
-    from dojo.grading.gate import choose_gate
+    from dojo.grading.gates.rules import choose_gate
     from dojo.grading.quiz.asking import take_delayed_check, take_quiz
     from dojo.grading.quiz.bank import has_quiz, read_quiz
 

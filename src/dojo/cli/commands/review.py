@@ -19,7 +19,7 @@ def review(
     from dojo.cli.review import review_cohort, review_own
     from dojo.course.catalog import Unit, bundled_course, find_course
     from dojo.errors import DojoError
-    from dojo.grading.gate import choose_gate, read_gate
+    from dojo.grading.gates.rules import choose_gate, read_gate
 
     def is_reviewed(unit: Unit) -> bool:
         return any(item.reviewed for item in read_gate(unit).items.values())

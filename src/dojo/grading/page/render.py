@@ -12,8 +12,8 @@ from dojo.course.checks import STAGES, TRACKS
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_text
-from dojo.grading.gate import read_gate
 from dojo.grading.gate_run import Attempt, take_gate
+from dojo.grading.gates.rules import read_gate
 from dojo.grading.page.evidence import conversations, measurements
 from dojo.grading.page.plots import MOST_ROWS
 from dojo.grading.progress import status_text

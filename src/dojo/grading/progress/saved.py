@@ -134,7 +134,7 @@ def _rests_on(course: Course, result: Result) -> list[str]:
 
 def _as_on_the_scorecard(unit: Unit, left: list[Result]) -> list[Result]:
     # Imported here because it needs pydantic, which a module run never loads.
-    from dojo.grading.gate import read_gate
+    from dojo.grading.gates.rules import read_gate
 
     gate = read_gate(unit)
     optional = {check for bonus in gate.bonuses.values() for check in bonus.checks}

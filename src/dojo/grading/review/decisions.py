@@ -7,8 +7,8 @@ from typing import Literal
 
 from dojo.errors import DojoError
 from dojo.files import read_text, write_text
-from dojo.grading.attempt import Attempt
-from dojo.grading.live_record import current_record
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.live_record import current_record
 from dojo.grading.review.file_format import Entry, blank_acceptance, blank_entry, blank_file, place, read_review_file
 from dojo.grading.review.prose import reviewable_prose
 from dojo.language import say

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from dojo.errors import DojoError
 from dojo.files import read_text, read_toml, write_text
-from dojo.grading.live_record import LiveRecord
+from dojo.grading.gates.live_record import LiveRecord
 from dojo.grading.review.prose import Prose
 from dojo.language import Language, say
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from dojo.course.memo import parse_memo, unanswered
 from dojo.errors import DojoError
-from dojo.grading.attempt import Attempt
-from dojo.grading.gate import Item, read_gate
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.rules import Item, read_gate
 
 
 @dataclass(frozen=True)

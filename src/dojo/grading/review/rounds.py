@@ -7,8 +7,8 @@ from pathlib import Path
 
 from dojo.api.access import live_access
 from dojo.errors import DojoError
-from dojo.grading.attempt import Attempt
-from dojo.grading.gate import read_gate
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.rules import read_gate
 from dojo.grading.review.decisions import current_reviews, own_review_file, prepare_review_file
 from dojo.grading.review.file_format import SIMULATED, Entry, read_review_file, update_entry
 from dojo.grading.review.prose import Prose, reviewable_prose
@@ -94,7 +94,7 @@ def _save(awaiting: Awaiting, level: int, reason: str, reviewer: str) -> None:
     update_entry(awaiting.path, awaiting.entry, {prefix + key: value for key, value in values.items()})
 
 
-def standing(attempt: Attempt, path: Path) -> Iterator[str]:
+def review_lines(attempt: Attempt, path: Path) -> Iterator[str]:
     """Each reviewed item with its level and reason, or with what it still needs."""
     lang = attempt.course.lang
     reviews, written = current_reviews(attempt, path), reviewable_prose(attempt)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dojo.api.access import Access
 from dojo.grading.gate_run import GateRun, judge_gate
-from dojo.grading.live_record import code_hash, live_checks, save_record
+from dojo.grading.gates.live_record import code_hash, live_checks, save_record
 from dojo.grading.results import Result
 from dojo.grading.runner import OnResult, Runner
 from dojo.language import say

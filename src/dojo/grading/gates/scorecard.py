@@ -1,12 +1,12 @@
 """What a gate prints."""
 
 from dojo.columns import columns
-from dojo.grading.estimates import live_cost, review_cost
 from dojo.grading.gate_run import GateRun
+from dojo.grading.gates.estimates import live_cost, review_cost
+from dojo.grading.gates.scoring import Score
+from dojo.grading.gates.whats_left import whats_left
 from dojo.grading.report import rounded
 from dojo.grading.review.prose import reviewable_prose
-from dojo.grading.scoring import Score
-from dojo.grading.whats_left import whats_left
 from dojo.language import Language, say
 from dojo.wrapping import paragraph
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from dojo.grading.gate import Gate, Item
+from dojo.grading.gates.rules import Gate, Item
 
 Verdict = Literal["failed", "provisional", "passed"]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from dojo.grading.gate import Gate
+from dojo.grading.gates.rules import Gate
 from dojo.grading.review.prose import Prose
 from dojo.kit.models import cost, default_model, find_model
 from dojo.language import Language, say

@@ -12,8 +12,8 @@ from dojo.course.checks import Check
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.errors import DojoError
 from dojo.files import read_json, write_json
-from dojo.grading.attempt import Attempt
-from dojo.grading.gate import gate_checks
+from dojo.grading.gates.attempt import Attempt
+from dojo.grading.gates.rules import gate_checks
 from dojo.grading.imports import possible_imports
 from dojo.language import say
 

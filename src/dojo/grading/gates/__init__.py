@@ -1,0 +1,1 @@
+"""A gate: its rules, its score, its scorecard and its live step."""
