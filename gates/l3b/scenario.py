@@ -114,6 +114,11 @@ def search_for(query):
 
 def require_answer(shown, fact):
     """The user got what they asked for, and its source."""
+    if fact.value not in shown and any(ending in shown for ending in ("cut_off", "turn_cap", "retry_cap")):
+        raise AssertionError(
+            f"The model had the answer, but the run ended early and the user was shown {shown!r:.200}. Leave room in "
+            "max_tokens and the caps, and see that a finished reply ends as answered and a search does not fail."
+        )
     if fact.value not in shown or fact.document.source not in shown:
         raise AssertionError(
             f"{fact.document.source} says {fact.sentence!r}, but the user was shown {shown!r:.200}. They need both the "

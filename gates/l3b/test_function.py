@@ -8,6 +8,7 @@ from dojo.checking.caching import breakpoints, long_text
 from dojo.checking.retrieval import ids
 from dojo.kit import sample
 from dojo.kit.documents import Document
+from dojo.kit.embedders import BuiltinEmbedder
 
 from .measuring import sample_engine
 from .scenario import Assistant, Shelf, bystanders, draw_fact, ingested, require_answer
@@ -25,6 +26,16 @@ PARAPHRASES = {
 }
 
 
+class DigitBlindEmbedder:
+    """The built-in embedder often tells codes apart by luck. This one never can."""
+
+    def __init__(self):
+        self._embedder = BuiltinEmbedder()
+
+    def embed(self, texts, input_type):
+        return self._embedder.embed([re.sub(r"\d+", "code", text) for text in texts], input_type)
+
+
 @pytest.mark.build(INGEST, CHUNK)
 def test_search_finds_meanings_and_identifiers(impl, rng):
     """After ingestion, a paraphrase finds its passage and an identifier finds its own."""
@@ -35,12 +46,14 @@ def test_search_finds_meanings_and_identifiers(impl, rng):
         assert found == [answer], (
             f"{query!r} found {found}, not {answer!r}. No word is shared, so this rests on the vector index (3b_1)."
         )
-    # One code among many that mean the same. The embedder cannot tell them apart, and only BM25 can.
+    # One code among many that mean the same. The embedder cannot tell them apart, and only BM25 can. Fusion may
+    # tie BM25's hit with the embedder's favourite, so the top three count.
     codes = [str(code) for code in rng.sample(range(10**5, 10**6), 12)]
-    retriever, _ = ingested(impl, [Document(f"staff/{n}.md", f"Pump {code} failed.") for n, code in enumerate(codes)])
+    reports = [Document(f"staff/{n}.md", f"Pump {code} failed.") for n, code in enumerate(codes)]
+    retriever, _ = ingested(impl, reports, embedder=DigitBlindEmbedder())
     for code in codes:
-        found = [retriever.chunk(hit).text for hit in ids(retriever.search(code, 1))]
-        assert found and code in found[0], (
+        found = [retriever.chunk(hit).text for hit in ids(retriever.search(code, 3))]
+        assert any(code in text for text in found), (
             f"{code!r} found {found}, although one document has that code. The assistant would answer about the wrong "
             "pump. The retriever needs a BM25Index beside the VectorIndex (3b_2)."
         )

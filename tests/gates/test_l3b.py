@@ -100,6 +100,19 @@ def test_a_figure_counts_however_it_is_typed_but_only_if_true(attempt, runner, s
     assert (score.verdict, score.awaiting) == (verdict, awaiting)
 
 
+def test_a_small_max_tokens_and_a_shallow_fusion_are_no_faults(attempt, runner):
+    edit(attempt, "assistant/prefix.py", '"max_tokens": DEFAULT_MAX_TOKENS', '"max_tokens": 500')
+    edit(attempt, "assistant/retriever.py", "depth: int = 20", "depth: int = 5")
+    run = rerun(attempt, runner, "neither_shared", "finds_meanings")
+    assert run.score.verdict == "provisional" and levels(run, "function", "safety") == [3, 3]
+
+
+def test_a_reply_that_has_no_room_is_not_blamed_on_citations(attempt, runner):
+    edit(attempt, "assistant/prefix.py", '"max_tokens": DEFAULT_MAX_TOKENS', '"max_tokens": 5')
+    run = rerun(attempt, runner, "points_at_its_source")
+    assert "max_tokens" in next(result.message for result in run.results if not result.passed)
+
+
 def test_a_constant_answer_earns_no_level_of_its_own_and_is_told_so_on_one_screen(attempt, runner):
     constant = '    return "In locker 7.", Outcome("answered", [], [])\n'
     edit(attempt, "assistant/basic.py", "    chunks = [", f"{constant}    chunks = [")
