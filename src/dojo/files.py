@@ -3,6 +3,7 @@
 import json
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise DojoError(f"{path} is not valid TOML: {error}.") from None
 
 
@@ -35,6 +36,8 @@ def read_json(path: Path, max_bytes: int = 50_000_000) -> Any:
         return json.loads(read_text(path, max_bytes))
     except json.JSONDecodeError as error:
         raise DojoError(f"{path}:{error.lineno} is not valid JSON: {error.msg}.") from None
+    except (ValueError, RecursionError) as error:
+        raise DojoError(f"{path} is not usable JSON: {error}.") from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -45,6 +48,8 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
         draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise DojoError(f"{path} cannot be written: {error.strerror}.") from None
 
 

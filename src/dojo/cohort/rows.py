@@ -34,6 +34,8 @@ class Row:
     def of(cls, report: Report, work: str) -> "Row":
         cohort, live = report["cohort"], report["live"]
         checks = (check for check in report["checks"] if check["outcome"] != "passed")
+        vetoes = [check.rpartition("::")[2] for check in report["safety"]["failed"]]
+        safety = f"Safety checks not passed ({len(vetoes)}): {', '.join(vetoes[:3])}" if vetoes else ""
         return cls(
             name=cohort["name"],
             verdict=report["verdict"],
@@ -44,7 +46,7 @@ class Row:
             pending=report["pending"],
             live="" if not live else "accepted" if live["counted"] else "self-reported",
             flags=cohort["flags"],
-            notes=[note for note in [cohort["problem"], *report["notes"]] if note],
+            notes=[note for note in [cohort["problem"] or safety, *report["notes"]] if note],
             unpassed={sys.intern(check["id"]): sys.intern(check["outcome"]) for check in checks},
             readable=not cohort["problem"],
         )

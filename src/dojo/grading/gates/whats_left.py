@@ -4,12 +4,14 @@ from dojo.columns import columns
 from dojo.grading.gate_run import GateRun
 from dojo.grading.lessons import lesson_file, teaching_unit
 from dojo.grading.results import Result, next_to_fix
+from dojo.grading.stage_table import measurements
 from dojo.language import say
 from dojo.wrapping import paragraph, wrapped
 
 # Enough to see the shape of what is left, on one screen. The report has it all.
 _MOST_LISTED = 6
 _MOST_MESSAGE_LINES = 6
+_MEMO_TABLE = "For your memo"
 
 
 def whats_left(run: GateRun) -> list[str]:
@@ -26,7 +28,15 @@ def whats_left(run: GateRun) -> list[str]:
     if len(rows) > _MOST_LISTED:
         lines.append("  " + say(lang, "and {n} more; -v lists them all", n=len(rows) - _MOST_LISTED))
     result = next_to_fix(left)
+    if result and result.stage == "explain" and result.id not in run.quiz:
+        lines += _memo_tables(run)
     return [*lines, "", *_next_step(run, result)] if result else lines
+
+
+def _memo_tables(run: GateRun) -> list[str]:
+    tables = (table for result in run.results if result.module == run.attempt.unit.id for table in result.tables)
+    wanted = (table for table in tables if table["title"].startswith(_MEMO_TABLE))
+    return [line for table in wanted for line in ["", *measurements(table, run.attempt.course.lang)]]
 
 
 def _check_rows(run: GateRun, left: list[Result]) -> list[list[str]]:
