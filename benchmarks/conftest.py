@@ -1,18 +1,43 @@
-"""Ratios measured in one interleaved run. Usage: uv run --group peers pytest benchmarks"""
+"""Ratios measured in one interleaved run. Usage: uv run --group peers pytest benchmarks [--table=FILE] [--long]"""
 
 import os
+import shutil
 import statistics
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
-from dojo.columns import columns
 from dojo.course.catalog import Course
 from dojo.course.implementation import reference
 from dojo.course.tree import Tree
+from dojo.course.workspace import create_workspace
+from dojo.files import write_text
 
-ROWS = pytest.StashKey[list]()
+# The helpers beside this file are plain modules, as they are for the scripts here.
+sys.path.insert(0, str(Path(__file__).parent))
+
+from figures import Figures
+from programs import PYTEST, run
+
+FIGURES = pytest.StashKey[Figures]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--table", metavar="FILE", help="also save the results, as Markdown")
+    parser.addoption("--long", action="store_true", help="also grade 200 submissions to a real gate")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("ANTHROPIC_", "VOYAGE_", "DOJO_", "PYTEST_ADDOPTS", "PYTHONDONTWRITEBYTECODE")):
+                patch.delenv(name)
+        patch.setenv("DOJO_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DOJO_LANG", "en")
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +52,16 @@ def solutions(course):
 
 
 @pytest.fixture(scope="session")
+def solved(course, tmp_path_factory):
+    """The workspace of a learner who has written every answer, and has seen every module pass."""
+    workspace = create_workspace(course, tmp_path_factory.mktemp("solved"), "en")
+    for file in (file for unit in course.units.values() for file in unit.files):
+        shutil.copy(course.solutions / file, workspace.exercises / file)
+    run(workspace.root, PYTEST, "exercises", "--benchmark-disable")
+    return workspace
+
+
+@pytest.fixture(scope="session")
 def public_data():
     if "PUBLIC_DATA" not in os.environ:
         pytest.skip("Set PUBLIC_DATA to the folder of public data sets.")
@@ -34,30 +69,41 @@ def public_data():
 
 
 @pytest.fixture
-def race(benchmark, request):
-    """Time `ours` with pytest-benchmark, and each peer before every round, so that noise hits all alike."""
+def race(benchmark):
+    """Time each runner once a round, so that noise hits all alike. Returns their medians, in seconds.
 
-    def run(work, ours, peers, rounds=5):
-        times = {name: [] for name in peers}
+    pytest-benchmark keeps the times of the first runner. `before` is called off the clock, ahead of each.
+    """
 
-        def time_peers():
-            for name, peer in peers.items():
+    def medians(runners, rounds=3, before=lambda: None):
+        first, *others = runners
+        times = {name: [] for name in others}
+
+        def time_others():
+            for name in others:
+                before()
                 started = time.perf_counter()
-                peer()
+                runners[name]()
                 times[name].append(time.perf_counter() - started)
+            before()
 
-        benchmark.pedantic(ours, setup=time_peers, rounds=rounds)
-        own = benchmark.stats.stats.median
-        for name, seconds in times.items():
-            other = benchmark.extra_info[name] = statistics.median(seconds)
-            row = [work, f"{own:.4g} s", name, f"{other:.4g} s", f"{other / own:.2f}", f"{own / other:.2f}"]
-            request.config.stash.setdefault(ROWS, []).append(row)
+        benchmark.pedantic(runners[first], setup=time_others, rounds=rounds)
+        benchmark.extra_info.update({name: statistics.median(seconds) for name, seconds in times.items()})
+        return {first: benchmark.stats.stats.median, **benchmark.extra_info}
 
-    return run
+    return medians
+
+
+@pytest.fixture
+def figures(request):
+    figures = request.config.stash.setdefault(FIGURES, Figures())
+    figures.section = request.module.SECTION
+    return figures
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter, config):
-    if rows := config.stash.get(ROWS, None):
-        header = ["work", "dojo", "beside", "its time", "times faster", "times as long"]
-        terminalreporter.write_line("\n".join(["", *columns([header, *rows], indent="")]))
+    if figures := config.stash.get(FIGURES, None):
+        terminalreporter.write_line(f"\n{figures.markdown()}")
+        if config.option.table:
+            write_text(config.invocation_params.dir / config.option.table, figures.markdown())

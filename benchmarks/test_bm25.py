@@ -2,8 +2,8 @@
 
 from functools import partial
 
-import numpy as np
 import pytest
+from corpora import zipf_tokens
 from rank_bm25 import BM25Okapi
 
 from dojo.bench.datasets import read_beir
@@ -11,20 +11,11 @@ from dojo.kit.documents import Chunk
 
 bm25s = pytest.importorskip("bm25s")
 
+SECTION = "Retrieval"
 K1, B = 1.2, 0.75
 QUERIES = 300
-# rank-bm25 answers about three queries a second at the largest size.
-RANK_BM25_UP_TO = 10_000
-
-
-def zipf_tokens(count, length, seed):
-    """Words drawn by Zipf's law, so that queries hold common words as real ones do."""
-    rng = np.random.default_rng(seed)
-    weights = 1 / np.arange(1, 50_001)
-    words = np.array([f"w{rank}" for rank in range(len(weights))], dtype=object)
-    lengths = rng.integers(length // 2, length * 3 // 2, count)
-    drawn = rng.choice(words, lengths.sum(), p=weights / weights.sum())
-    return [part.tolist() for part in np.split(drawn, lengths.cumsum()[:-1])]
+# rank-bm25 answers about three queries a second at the largest size, so it is timed on a few and multiplied.
+RANK_BM25_SAMPLE = 5
 
 
 @pytest.fixture(scope="module", params=[1_000, 10_000, 100_000, "japanese"])
@@ -56,13 +47,23 @@ def as_chunks(corpus):
     return [Chunk("doc", tokens, number) for number, tokens in enumerate(corpus, 1)]
 
 
-def test_indexing(race, solutions, data):
+def report(figures, work, took):
+    ours = took.pop("ours")
+    for peer, seconds in took.items():
+        figures.faster(work, ours, peer, seconds, at_least=2 if peer == "bm25s" else None)
+
+
+def test_indexing(race, figures, solutions, data):
     name, corpus, _ = data
-    peers = {"bm25s": partial(bm25s_index, corpus), "rank-bm25": partial(BM25Okapi, corpus)}
-    race(f"BM25 indexing, {name}", partial(our_index, solutions, as_chunks(corpus)), peers, rounds=3)
+    runners = {
+        "ours": partial(our_index, solutions, as_chunks(corpus)),
+        "bm25s": partial(bm25s_index, corpus),
+        "rank-bm25": partial(BM25Okapi, corpus),
+    }
+    report(figures, f"BM25 indexing, {name}", race(runners, 1 if len(corpus) > 10_000 else 3))
 
 
-def test_single_queries(race, solutions, data):
+def test_single_queries(race, figures, solutions, data):
     name, corpus, queries = data
     ours, plain, compiled = our_index(solutions, as_chunks(corpus)), bm25s_index(corpus), bm25s_index(corpus, "numba")
 
@@ -74,8 +75,12 @@ def test_single_queries(race, solutions, data):
         # bm25s leaves out the constant factor k1 + 1, and pads with zeros.
         assert [hit.score / (K1 + 1) for hit in ours.search(query, 10)] == pytest.approx(theirs[theirs > 0], rel=1e-4)
 
-    peers = {"bm25s": partial(ask, plain), "bm25s with numba": partial(ask, compiled)}
-    if len(corpus) <= RANK_BM25_UP_TO:
-        okapi = BM25Okapi(corpus)
-        peers["rank-bm25"] = lambda: [okapi.get_top_n(query, corpus, 10) for query in queries]
-    race(f"BM25, {len(queries)} queries, {name}", lambda: [ours.search(q, 10) for q in queries], peers, rounds=3)
+    okapi, sample = BM25Okapi(corpus), queries[:RANK_BM25_SAMPLE]
+    runners = {
+        "ours": lambda: [ours.search(query, 10) for query in queries],
+        "bm25s": partial(ask, plain),
+        "bm25s with numba": partial(ask, compiled),
+        "rank-bm25": lambda: [okapi.get_top_n(query, corpus, 10) for query in sample],
+    }
+    each = {who: seconds / len(sample if who == "rank-bm25" else queries) for who, seconds in race(runners).items()}
+    report(figures, f"BM25 query, {name}", each)
