@@ -1,7 +1,6 @@
 """Ratios measured in one interleaved run. Usage: uv run --group peers pytest benchmarks [--table=FILE] [--long]"""
 
 import os
-import shutil
 import statistics
 import sys
 import time
@@ -19,7 +18,7 @@ from dojo.files import write_text
 sys.path.insert(0, str(Path(__file__).parent))
 
 from figures import Figures
-from programs import PYTEST, run
+from programs import PYTEST, copy_answer, run
 
 FIGURES = pytest.StashKey[Figures]()
 
@@ -56,7 +55,7 @@ def solved(course, tmp_path_factory):
     """The workspace of a learner who has written every answer, and has seen every module pass."""
     workspace = create_workspace(course, tmp_path_factory.mktemp("solved"), "en")
     for file in (file for unit in course.units.values() for file in unit.files):
-        shutil.copy(course.solutions / file, workspace.exercises / file)
+        copy_answer(course, file, workspace.exercises, "learner")
     run(workspace.root, PYTEST, "exercises", "--benchmark-disable")
     return workspace
 

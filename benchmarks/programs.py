@@ -23,6 +23,13 @@ def import_sdk():
     run(None, sys.executable, "-c", "import anthropic")
 
 
+def copy_answer(course, file, folder, writer):
+    """Code is signed, so that what was compiled or parsed for the reference or for another writer cannot serve."""
+    signature = f"\n# By {writer}\n" if file.endswith(".py") else ""
+    (folder / file).parent.mkdir(parents=True, exist_ok=True)
+    (folder / file).write_bytes((course.solutions / file).read_bytes() + signature.encode())
+
+
 def peak_megabytes(folder, *command):
     """Through a small process, because a child's peak starts at its parent's size."""
     report = (
@@ -33,7 +40,7 @@ def peak_megabytes(folder, *command):
 
 
 class Watch:
-    """`dojo watch`, from a save until the verdict has been printed."""
+    """`dojo watch`, from a save until it prints "done" or the message of the first failure."""
 
     def __init__(self, root, module):
         self._saves = 0

@@ -1,12 +1,11 @@
 """`dojo grade`, confined, beside one process for each submission."""
 
-import shutil
 import tempfile
 from functools import partial
 
 import pytest
 import ten_checks
-from programs import DOJO, PYTEST, run
+from programs import DOJO, PYTEST, copy_answer, run
 
 SECTION = "`dojo grade`"
 # A loop costs the same for each submission, so it is timed on a few and multiplied.
@@ -14,14 +13,9 @@ LOOP_SAMPLE = {"ten": 20, "l3b": 2}
 
 
 def hand_in(course, folder, count):
-    """Correct submissions, in which every Python file differs, so that no work on one can serve another."""
     for number in range(count):
         for file in (file for unit in course.units.values() for file in unit.files):
-            copy = folder / f"learner{number}" / file
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(course.solutions / file, copy)
-            if copy.suffix == ".py":
-                copy.write_bytes(copy.read_bytes() + f"\n# Learner {number}\n".encode())
+            copy_answer(course, file, folder / f"learner{number}", number)
     return folder
 
 

@@ -29,7 +29,7 @@ def test_real_module(race, figures, solved, tmp_path, module):
     """The file that is saved is the one with the module's first planted mistake, with and without that."""
     mistake = next(m for m in mistakes_of(solved, module).values() if m.file.startswith(("assistant", "harness")))
     path = solved.exercises / mistake.file
-    right, wrong = read_text(solved.solutions / mistake.file), mistake.planted(solved)
+    right, wrong = read_text(path), mistake.planted(solved)
     # The cold runs have copies of their own, whose saves the watch does not see.
     right_copy = shutil.copytree(solved.exercises, tmp_path / "right")
     wrong_copy = shutil.copytree(solved.exercises, tmp_path / "wrong")
@@ -44,6 +44,7 @@ def test_real_module(race, figures, solved, tmp_path, module):
             "import": import_sdk,
         }
         took = race(runners, 2, watch.settle)
+        watch.settle()
     ratio = None if module in WITHOUT_SDK else 5
     for state in ("passing", "failing"):
         theirs = took[f"cold {state}"]

@@ -71,7 +71,7 @@ class BM25Index:
         self._lengths: list[int] = []
         # Terms are numbered as they are first seen, and kept as one long run of those numbers.
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self._terms = array("q")
+        self._terms = array("i")
         self._weights: _Weights | None = None
         # endregion
 
@@ -105,19 +105,17 @@ class BM25Index:
 class _Weights:
     """What each term adds to each chunk that holds it, worked out once so that a search only adds up."""
 
-    def __init__(self, terms: NDArray[np.int64], lengths: NDArray[np.int64], k1: float, b: float) -> None:
+    def __init__(self, terms: NDArray[np.int32], lengths: NDArray[np.int64], k1: float, b: float) -> None:
         self._size = size = len(lengths)
-
-        # Count each (term, chunk) pair. They come back sorted by term, which makes this an inverted index.
-        pairs, frequency = np.unique(terms * size + np.repeat(np.arange(size), lengths), return_counts=True)
-        term, self._chunks = np.divmod(pairs, size)
+        term, self._chunks, frequency = _count_pairs(terms, lengths)
         holders = np.bincount(term)
         self._starts = [0, *holders.cumsum().tolist()]
 
         # The 1 inside the logarithm keeps a term that most chunks hold from counting against them.
         idf = np.log(1 + (size - holders + 0.5) / (holders + 0.5))
         damping = k1 * (1 - b + b * lengths / lengths.mean())
-        gains = idf[term] * frequency * (k1 + 1) / (frequency + damping[self._chunks])
+        gains = idf[term] * frequency * (k1 + 1)
+        gains /= frequency + damping[self._chunks]
         self._gains = gains.astype(np.float32)
 
         # For a common term, adding a whole row is quicker than visiting its chunks one by one.
@@ -134,6 +132,19 @@ class _Weights:
                 postings = slice(self._starts[term], self._starts[term + 1])
                 scores[self._chunks[postings]] += self._gains[postings]
         return scores
+
+
+def _count_pairs(terms: NDArray[np.int32], lengths: NDArray[np.int64]) -> tuple[NDArray[np.integer], ...]:
+    """Each (term, chunk) pair and how often it occurs, sorted by term, which makes this an inverted index."""
+    # One number for each pair. The work is done in place, since a large corpus has tens of millions of them.
+    size = len(lengths)
+    pairs = terms * np.int64(size)
+    pairs += np.repeat(np.arange(size, dtype=np.int32), lengths)
+    pairs.sort()
+    is_first = np.append(True, pairs[1:] != pairs[:-1])
+    pairs = pairs[is_first]
+    frequency = np.diff(np.flatnonzero(np.append(is_first, True))).astype(np.int32)
+    return (pairs // size).astype(np.int32), pairs % size, frequency
 
 
 # endregion

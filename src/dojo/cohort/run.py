@@ -22,7 +22,7 @@ from dojo.cohort.terms import Terms
 from dojo.confinement.paths import readable_paths
 from dojo.course.catalog import Course
 from dojo.errors import DojoError
-from dojo.grading.gate_run import gate_checks
+from dojo.grading.gate_run import code_checks
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row]
         workshop = Path(folder).resolve()
         course = take_snapshot(cohort.course, workshop / "course", cohort.private)
         grader = Grader(course, terms, Reports(cohort.out), cohort.reviews)
-        checks = gate_checks(course, course.gate(terms.gate))
+        checks = code_checks(course, course.gate(terms.gate))
         readable = None
         if terms.confined:
             readable = [*readable_paths([*cohort.private, cohort.course.root, workshop, Path.home()]), str(course.root)]

@@ -1,14 +1,18 @@
 """Finding a course on disk, and the modules and gates in it."""
 
+import tomllib
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from dojo.course.checks import Check, discover_checks
 from dojo.course.memo import MemoForm
 from dojo.errors import DojoError
-from dojo.files import read_toml
+from dojo.files import read_text, read_toml
 from dojo.language import Language, Text, choose_language
 
 SETTINGS_FILE = "dojo.toml"
@@ -18,7 +22,7 @@ SETTINGS_FILE = "dojo.toml"
 class Unit:
     """A module or a gate: a folder of checks, and the learner's files that it owns.
 
-    `modules` are those that lead up to a gate.
+    `modules` are those that lead up to a gate. `path` is the file that describes it.
     """
 
     id: str
@@ -26,9 +30,21 @@ class Unit:
     title: Text
     order: int
     files: tuple[str, ...]
-    hints: dict[str, list[Text]]
-    memo: MemoForm | None
-    modules: tuple[str, ...] = ()
+    modules: tuple[str, ...]
+    path: Path
+
+    @cached_property
+    def _tables(self) -> dict[str, Any]:
+        return read_toml(self.path)
+
+    @property
+    def hints(self) -> dict[str, list[Text]]:
+        return dict(self._tables.get("hints", {}))
+
+    @cached_property
+    def memo(self) -> MemoForm | None:
+        with _known_keys(self.path):
+            return MemoForm(**self._tables["memo"]) if "memo" in self._tables else None
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -40,21 +56,35 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().lower()
 
 
-def _read_unit(path: Path) -> Unit:
-    data = read_toml(path)
+@contextmanager
+def _known_keys(path: Path) -> Iterator[None]:
     try:
+        yield
+    except (KeyError, TypeError) as error:
+        raise DojoError(f"{path} has a missing or unknown key: {error}.") from None
+
+
+def _read_head(path: Path) -> dict[str, Any]:
+    """The keys above the first table. Every run needs those of every unit, and the rest is far longer."""
+    with suppress(tomllib.TOMLDecodeError):
+        head = tomllib.loads(read_text(path).partition("\n[")[0])
+        if "title" in head:
+            return head
+    return read_toml(path)
+
+
+def _read_unit(path: Path) -> Unit:
+    data = _read_head(path)
+    with _known_keys(path):
         return Unit(
             id=path.parent.name,
             folder=path.parent,
             title=data["title"],
             order=data.get("order", 0),
             files=tuple(data.get("files", ())),
-            hints=data.get("hints", {}),
-            memo=MemoForm(**data["memo"]) if "memo" in data else None,
             modules=tuple(data.get("modules", ())),
+            path=path,
         )
-    except (KeyError, TypeError) as error:
-        raise DojoError(f"{path} has a missing or unknown key: {error}.") from None
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _STARTER = re.compile(r"^( *)# starter: ?(.*\n)", re.MULTILINE)
 def starter(course: Course, file: str, lang: Language = "en") -> str:
     """What `file` holds before the learner touches it."""
     owner = course.owner(file)
-    if owner and owner.memo and owner.memo.file == file:
+    if owner and not file.endswith(".py") and owner.memo and owner.memo.file == file:
         return blank_memo(owner.memo, owner.title, lang)
     path = course.solutions / file
     if owner and (written := _written_starter(course.solutions / owner.id / "starters" / path.name, lang)):

@@ -6,7 +6,9 @@ No bytecode is read or written: an edit of the same size within the same second 
 import ast
 import importlib
 import itertools
+import re
 import sys
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.machinery import ModuleSpec
@@ -31,6 +33,7 @@ class Tree:
         self.implementation = implementation
         self.borrowed: set[str] = set()
         self._package = f"{PREFIX}{next(_numbers)}"
+        self._loaded: set[str] = set()
 
     def __enter__(self) -> Self:
         sys.meta_path.insert(0, self)
@@ -38,8 +41,8 @@ class Tree:
 
     def __exit__(self, *_: object) -> None:
         sys.meta_path.remove(self)
-        for name in [name for name in sys.modules if name.startswith(PREFIX) and self._owns(name)]:
-            del sys.modules[name]
+        for name in list(self._loaded):
+            sys.modules.pop(name, None)
 
     def load(self, target: str) -> Any:
         """The module for `assistant/bm25.py`, or the object for `assistant/bm25.py::tokenize`."""
@@ -72,6 +75,7 @@ class Tree:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        self._loaded.add(module.__name__)
         if source := module.__spec__ and module.__spec__.loader_state:
             module.__file__ = str(source.path)
             exec(_compile(source.text, module.__file__, module.__name__.count(".")), module.__dict__)
@@ -79,6 +83,13 @@ class Tree:
 
 @lru_cache(maxsize=1024)
 def _compile(text: str, filename: str, depth: int) -> CodeType:
+    # Building and walking the syntax tree costs several times the compiling. Python reads names in this normal form.
+    names_a_tree = re.search("exercises|solutions", unicodedata.normalize("NFKC", text))
+    source = _with_own_imports(text, filename, depth) if names_a_tree else text
+    return compile(source, filename, "exec", dont_inherit=True, optimize=0)
+
+
+def _with_own_imports(text: str, filename: str, depth: int) -> ast.Module:
     module = ast.parse(text, filename)
     for node in ast.walk(module):
         if isinstance(node, ast.Import):
@@ -92,7 +103,7 @@ def _compile(text: str, filename: str, depth: int) -> CodeType:
                 node.level = depth + filename.endswith("__init__.py")
             else:
                 _refuse_outside_import(top, filename, node.lineno)
-    return compile(module, filename, "exec", dont_inherit=True, optimize=0)
+    return module
 
 
 def _refuse_outside_import(name: str, filename: str, line: int) -> None:

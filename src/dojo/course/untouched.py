@@ -21,11 +21,11 @@ def is_untouched(course: Course, target: str, text: str) -> bool:
     owner = course.owner(file)
     if owner is None:
         return False
-    if owner.memo and owner.memo.file == file:
+    if not file.endswith(".py") and owner.memo and owner.memo.file == file:
         return parse_memo(text, owner.memo).is_blank
     if not file.endswith(".py"):
         return any(_content_lines(text) == _content_lines(_starter(course, file, lang)) for lang in LANGUAGES)
-    return _shape(text, name) == _shape(_starter(course, file), name)
+    return _alike(_statements(text, name), _statements(_starter(course, file), name))
 
 
 def line_of(target: str, text: str) -> int | None:
@@ -48,8 +48,19 @@ def _parse(text: str) -> ast.Module | None:
 
 
 @lru_cache(maxsize=1024)
-def _shape(text: str, name: str) -> list[str] | None:
+def _statements(text: str, name: str) -> list[ast.stmt] | None:
     module = _parse(text)
     if module is None:
         return None
-    return [ast.dump(node) for node in (bindings(module, name) if name else module.body)]
+    return bindings(module, name) if name else module.body
+
+
+def _alike(one: object, other: object) -> bool:
+    """Whether two pieces of syntax are the same. It stops at the first difference, which an answer reaches soon."""
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, ast.AST):
+        return all(_alike(getattr(one, field, None), getattr(other, field, None)) for field in one._fields)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_alike, one, other))
+    return one == other

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dojo.course.catalog import Course, Unit
+from dojo.course.checks import Check
 from dojo.errors import DojoError
 from dojo.grading.gates.attempt import Attempt
 from dojo.grading.gates.live_record import LiveRecord, current_record
@@ -90,6 +92,13 @@ def judge_gate(
     score = score_gate(gate, {result.id for result in judged if result.passed}, reviewed.levels, live_passed)
     fingerprint = attempt.implementation.fingerprint()
     return GateRun(attempt, fingerprint, judged, score, reviewed, live, quiz, [*notes, *reviewed.notes])
+
+
+def code_checks(course: Course, gate: Unit) -> list[Check]:
+    """The checks that a cohort must run. `judge_gate` marks its quiz, whatever the quiz's checks say."""
+    quiz = read_quiz(course, gate) if has_quiz(gate) else None
+    marked = {quiz.check_id(topic) for topic in quiz.topics} if quiz else set()
+    return [check for check in gate_checks(course, gate) if check.id not in marked]
 
 
 def _quiz_marks(attempt: Attempt, whole: bool) -> dict[str, Mark]:

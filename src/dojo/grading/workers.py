@@ -26,6 +26,10 @@ Event = dict[str, Any]
 Stream = IO[bytes] | int
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def start_python(
     module: str, cwd: Path, granted: Mapping[str, str], stdin: Stream, stdout: Stream, stderr: Stream
 ) -> subprocess.Popen[bytes]:

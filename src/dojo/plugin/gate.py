@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import os
 from pathlib import Path
 
 import pytest
@@ -21,6 +20,7 @@ from dojo.grading.progress.verdicts import record_gate
 from dojo.grading.report import gate_report
 from dojo.grading.results import Result
 from dojo.grading.review.decisions import choose_review_file
+from dojo.grading.workers import usable_cores
 from dojo.language import say
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember
@@ -110,4 +110,4 @@ def _forwarded(config: pytest.Config) -> list[str]:
 
 def _jobs(config: pytest.Config) -> int:
     requested = getattr(config.option, "numprocesses", None)
-    return (os.cpu_count() or 1) if isinstance(requested, str) else max(1, requested or 1)
+    return usable_cores() if isinstance(requested, str) else max(1, requested or 1)

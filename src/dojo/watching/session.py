@@ -10,6 +10,7 @@ from dojo.grading.progress.hints import next_hint
 from dojo.grading.progress.saved import load_progress, record_run
 from dojo.grading.progress.sources import Sources
 from dojo.grading.progress.status import focus
+from dojo.grading.results import Result
 from dojo.language import say
 from dojo.watching import screen
 from dojo.watching.module_runner import ModuleRunner, Superseded
@@ -98,7 +99,7 @@ class _Session:
     def _dismiss_runner(self) -> None:
         runner, self._runner = self._runner, None
         if runner:
-            runner.__exit__()
+            runner.close()
 
     def _others(self) -> list[Unit]:
         """The modules after this one, and then those before it."""
@@ -108,10 +109,16 @@ class _Session:
     def _check(self) -> Unit | None:
         """Show the verdict on this module. Returns the one to move on to, if this is done."""
         course, module = self._course, self._module
-        self._runner = self._runner or ModuleRunner(course, module, lambda: self._prompts.interrupting)
-        screen.show(["  " + say(course.lang, "Checking {module}...", module=module.id)])
-        results = self._runner.run_afresh()
-        lines = screen.verdict(course, module, results, self._runner.printed)
+        runner = self._runner = self._runner or ModuleRunner(course, module, lambda: self._prompts.interrupting)
+        checking = "  " + say(course.lang, "Checking {module}...", module=module.id)
+
+        def show_early(so_far: list[Result]) -> None:
+            early = screen.verdict(course, module, so_far, runner.printed)
+            screen.show([*self._news, screen.lesson(course, module), "", *early, "", checking], clear=True)
+
+        screen.show([checking])
+        results = runner.run(show_early)
+        lines = screen.verdict(course, module, results, runner.printed)
         is_done = all(result.passed for result in results)
         if is_done:
             # The summary's last line sends a learner to pytest, which the watch now does for them.
@@ -126,7 +133,7 @@ class _Session:
         except DojoError as error:
             screen.show([f"Progress was not saved: {error}"])
         screen.show(["", screen.keys(course)])
-        self._runner.stand_by()
+        runner.stand_by()
         return None
 
     def _farewell(self) -> str:
