@@ -1,5 +1,6 @@
 """Ratios measured in one interleaved run. Usage: uv run --group peers pytest benchmarks [--table=FILE] [--long]"""
 
+import itertools
 import os
 import statistics
 import sys
@@ -72,14 +73,17 @@ def race(benchmark):
     """Time each runner once a round, so that noise hits all alike. Returns their medians, in seconds.
 
     pytest-benchmark keeps the times of the first runner. `before` is called off the clock, ahead of each.
+    The runners named in `once` are slow, and take part in the middle round only.
     """
 
-    def medians(runners, rounds=3, before=lambda: None):
+    def medians(runners, rounds=3, before=lambda: None, once=()):
         first, *others = runners
         times = {name: [] for name in others}
+        numbers = itertools.count()
 
         def time_others():
-            for name in others:
+            is_middle = next(numbers) == rounds // 2
+            for name in (name for name in others if is_middle or name not in once):
                 before()
                 started = time.perf_counter()
                 runners[name]()
@@ -97,12 +101,12 @@ def race(benchmark):
 def figures(request):
     figures = request.config.stash.setdefault(FIGURES, Figures())
     figures.section = request.module.SECTION
-    return figures
+    yield figures
+    if request.config.option.table:
+        write_text(request.config.invocation_params.dir / request.config.option.table, figures.markdown())
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter, config):
     if figures := config.stash.get(FIGURES, None):
         terminalreporter.write_line(f"\n{figures.markdown()}")
-        if config.option.table:
-            write_text(config.invocation_params.dir / config.option.table, figures.markdown())

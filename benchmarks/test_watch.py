@@ -43,7 +43,7 @@ def test_real_module(race, figures, solved, tmp_path, module):
             "cold failing": partial(cold, f"--impl={wrong_copy}", status=1),
             "import": import_sdk,
         }
-        took = race(runners, 2, watch.settle)
+        took = race(runners, 3, watch.settle, once=("cold passing", "cold failing", "import"))
         watch.settle()
     ratio = None if module in WITHOUT_SDK else 5
     for state in ("passing", "failing"):
