@@ -153,7 +153,9 @@ def test_a_note_follows_the_results(impl):
         where="the list of block types",
     )
     assert given == results("z", "a"), "results_message changed the list that it was given. Build a new one."
-    last = impl.load(MESSAGE)(given, "Be brief.")["content"][-1]
+    message = impl.load(MESSAGE)(given, "Be brief.")
+    require_same(message.get("role"), "user", "With a note", "Results go back in a user message.", where="the role")
+    last = message["content"][-1]
     require_same(
         last, text("Be brief."), "For the note 'Be brief.'", "It is a plain text block.", where="the last block"
     )

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, require_same, words_in
+from dojo.checking.tools import FOR_THE_MEMO, another_model, require_same, words_in
 from dojo.kit.dates import Calendar
 from dojo.sim import Call, Forever, Reply
 
@@ -46,8 +46,9 @@ def measured(impl, api, question, calendar, model):
 
 
 @pytest.mark.measure(COMPARE, ROUND_TRIP)
-def test_tokens_and_time_are_measured(impl, sim, api, model, rng):
+def test_tokens_and_time_are_measured(impl, sim, api, rng):
     """Replies of varied length and delay are measured, with a call and without one."""
+    model = another_model()
     for calls in (True, False):
 
         def step(request, calls=calls):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dojo.checking.tools import plain, require_same
+from dojo.checking.tools import another_model, plain, require_same
 from dojo.kit.sample.requests import VAGUE_REQUESTS
 from dojo.sim import Call
 
@@ -51,8 +51,9 @@ def test_the_careless_schema(impl):
 
 
 @pytest.mark.baseline(TRY)
-def test_first_moves_are_graded(impl, sim, api, client, model, rng):
+def test_first_moves_are_graded(impl, sim, api, client, rng):
     """The model's moves are scripted, so the right figures are known."""
+    model = another_model()
     cases = rng.sample(VAGUE_REQUESTS, 9)
     moves = ["Hello.", Call("list_documents"), ["Let me see.", Call("list_documents")], Call("search_documents")]
     sim.script(*rng.sample(moves * 3, len(cases)))

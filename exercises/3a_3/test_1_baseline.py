@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from dojo.checking.tools import blocks_of, call, plain, require_same, text, words_in
+from dojo.checking.tools import another_model, blocks_of, call, plain, require_same, text, words_in
 from dojo.kit.dates import Calendar
 
 from .experiments import NOW, reminder_steps
@@ -37,8 +37,9 @@ def require_whole_history(messages, api, model):
 
 
 @pytest.mark.baseline(LOOP)
-def test_a_chain_of_three_calls(impl, sim, api, client, model, rng):
+def test_a_chain_of_three_calls(impl, sim, api, client, rng):
     """The time now, a sum and a reminder, after a turn with two calls at once."""
+    model = another_model()
     calendar, days = Calendar(), rng.randrange(30, 300)
     sim.script([NOW, NOW], *reminder_steps(days))
     messages = impl.load(LOOP)(client, f"Remind me about the dentist in {days} days.", calendar, model)

@@ -65,12 +65,14 @@ def test_a_document_is_read_by_the_page(impl, rng):
 @pytest.mark.build(READ)
 def test_a_bad_read_says_what_to_do(impl):
     """An unknown source and an impossible start raise a ToolError that the model can act on."""
-    library, why = Library([Document("a.md", "Basil")]), "An empty or wrong page would be taken for the document."
+    library = Library([Document("a.md", "Basil"), Document("empty.md", "")])
+    why = "An empty or wrong page would be taken for the document."
     for source, start, parts in [
         ("b.md", 0, ["b.md", "list_documents"]),
         *(("a.md", start, ["start"]) for start in (-1, 5, 99, "1", 1.5, True)),
+        ("empty.md", 1, ["start"]),
     ]:
-        what = f"Reading {source} from {start!r}, when there is only a.md with 5 characters,"
+        what = f"Reading {source} from {start!r}, when a.md has 5 characters and empty.md has none,"
         said = tool_error(lambda s=source, n=start: impl.load(READ)(library, s, n), what, why)
         for part in parts:
             assert part in said.lower(), f"{what} gives {said!r}. Mention {part}, so that the model can mend its call."

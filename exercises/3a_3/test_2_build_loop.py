@@ -183,6 +183,8 @@ def test_a_failed_schema_is_discarded_and_retried(talk):
         advice = "Discard that reply: its output broke the schema, and the model should not build on it."
         require_same(talk.sent[1].request, talk.sent[0].request, "On the retry", advice, where="the request")
     talk.require("answered", 3, "With a failed schema, then a call, then an answer", "Discard the reply and ask again.")
+    talk.run([steps[0]] * 9, [spy.tool], model=ALWAYS_THINKING_MODEL, max_turns=9, max_retries=3)
+    talk.require("retry_cap", 4, "With max_retries=3 and a schema that always fails", "Each counts as one failed turn.")
 
 
 @pytest.mark.build(LOOP, RUN_TOOLS)

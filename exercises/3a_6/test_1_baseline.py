@@ -60,6 +60,24 @@ def test_only_an_available_book_is_reserved(impl):
     require_same(shelf.reservations, {"B1": "M7"}, "After one good request and three bad", advice, "reservations")
 
 
+@pytest.mark.baseline(ROUTE, SEARCH, CHECK, RESERVE)
+def test_each_name_reaches_its_tool(impl):
+    """The router returns what each of the three tools returns."""
+    for name, target, arguments in [
+        ("search_books", SEARCH, {"keyword": "soil"}),
+        ("check_availability", CHECK, {"book_id": "B1"}),
+        ("check_availability", CHECK, {"book_id": "B2"}),
+        ("reserve_book", RESERVE, {"book_id": "B1", "member_id": "M7"}),
+    ]:
+        wanted = impl.load(target)(Shelf(), **arguments)
+        advice = "Give each of the three names its own branch, and return what the tool returns."
+        try:
+            found = impl.load(ROUTE)(Shelf(), name, arguments)
+        except ToolError as error:
+            raise AssertionError(f"route refused the good call {name}({arguments}): {error} {advice}") from None
+        require_same(found, wanted, f"Routing {name} with {arguments}", advice)
+
+
 @pytest.mark.baseline(ANSWER, ROUTE, SEARCH, CHECK)
 def test_an_unknown_name_becomes_an_error_result(impl):
     """The router raises, its caller catches, and the next call still runs."""

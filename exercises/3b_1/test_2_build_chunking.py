@@ -108,12 +108,14 @@ def test_sections(impl):
     for wanted, gap, advice in [
         (["# A\none", "###### B\ntwo\n\nthree", "##\tC\nfour"], "\n\n", "Cut before a heading of any level."),
         (["Intro", "## 換気\r\n冬も行う"], "\r\n", "Text before the first heading is a chunk of its own."),
+        (["序", "# A\none"], "\n", "Text before the first heading is a chunk of its own, however short."),
         (["#tag\nC# is fine\n####### seven\nsee # this"], "", "A heading starts its line: 1 to 6 # and a space."),
         (["one\n#\ntwo\n##\u3000three"], "", "Only a space or a tab may follow the #. \\s matches more."),
         (["# A\n\n## B\n \n### C\none", "## D\ntwo"], "\n", "A heading alone answers nothing. Join it to the next."),
         (["# A\none", "# B\n## C"], "\n", "Headings at the very end have nothing to join, and must not be lost."),
     ]:
-        expect(impl.load(SECTION), f"\n{gap.join(wanted)}\n", wanted, advice)
+        for margin in ("\n", ""):
+            expect(impl.load(SECTION), margin + gap.join(wanted) + margin, wanted, advice)
 
 
 @pytest.mark.build(SECTION)

@@ -39,6 +39,12 @@ def test_rank_of_a_planted_identifier(impl, reference, rng, save_table):
             "different corpus. Add the planted chunk to the index, not to the list."
         )
         rows.append({"query": query, "rank": actual, "of": len(ranking)})
+    echoes = [Chunk(f"echo-{number}.md", query) for number in range(rng.randint(11, 30))]
+    reported = rank_of_planted(echoes, planted, query, BuiltinEmbedder())
+    assert reported == len(echoes) + 1, (
+        f"Behind {len(echoes)} chunks that repeat the query, the planted one comes last, but you report {reported!r}. "
+        "Ask the index for every chunk, the planted one included."
+    )
     save_table("Where semantic search ranks a planted identifier", rows, simulated=False)
 
 

@@ -142,6 +142,11 @@ def test_scores_follow_the_formula(impl, rng):
         assert both == pytest.approx({i: pump[i] + leaf.get(i, 0) for i in pump}, rel=1e-4), (
             "The score for 'pump leaf' is not the score for 'pump' plus that for 'leaf'. Add up the query's terms."
         )
+    low, high = (scores(bm25_over(impl, "pump", "leaf", "fan", k1=k1), "pump").get("doc#1", 0) for k1 in (0.5, 2.0))
+    assert low == pytest.approx(high, rel=1e-4), (
+        f"A chunk of average length that holds the term once scores {low:.4f} with k1=0.5 and {high:.4f} with k1=2. "
+        "By the formula it scores the idf, whatever k1 is. Look at the factor (k1 + 1) above the line."
+    )
 
 
 @pytest.mark.build(BM25)

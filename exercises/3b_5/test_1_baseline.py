@@ -67,6 +67,21 @@ def test_a_write_and_then_a_read(impl, client, api, model, save_table):
     save_table("A cache that works", rows, simulated=api.simulated)
 
 
+@pytest.mark.baseline(ASK)
+def test_any_number_of_tools_is_marked(impl, sim, client, api):
+    """One tool or many, all are sent and the marker is on the last."""
+    for count in (1, 4):
+        sim.script("Hello.")
+        tools = [tool(f"tool_{number}") for number in range(count)]
+        impl.load(ASK)(client, deepcopy(tools), "Be brief.", "Hello?")
+        sent = api.answered[-1].request
+        names, wanted = ([entry["name"] for entry in entries] for entries in (sent.get("tools", []), tools))
+        assert names == wanted and set(breakpoints(sent)) == {f"tools.{count - 1}", "system.0"}, (
+            f"Given the tools {wanted}, you sent {names} with breakpoints at {list(breakpoints(sent))}. A breakpoint "
+            "caches what comes before it, so send every tool and mark the last, however many there are."
+        )
+
+
 @pytest.mark.baseline(COUNTS)
 def test_watch_your_assistants_cache(impl, client, model, save_table):
     """Three questions go through prefix.py and caching.py as they now are. Only your counting is judged here."""

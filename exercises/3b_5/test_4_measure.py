@@ -72,7 +72,7 @@ def test_each_count_has_its_own_price(impl, rng):
         ),
     ]:
         reported = impl.load(PRICE)(usage, prices)
-        assert reported == pytest.approx(wanted / 1e6), (
+        assert reported == pytest.approx(wanted / 1e6, rel=1e-9), (
             f"At {prices}, {what} cost {wanted / 1e6}, but you report {reported}. input_tokens does not include the "
             "cache counts, so subtract nothing from it. Take each price from the list; they are for a million tokens."
         )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dojo.checking.tools import require_same, words_in
+from dojo.checking.tools import another_model, require_same, words_in
 from dojo.kit import sample
 from dojo.sim import Analysis, CodeFile, CodeRun
 
@@ -33,8 +33,9 @@ def require_request(impl, api, reply, model):
 
 
 @pytest.mark.baseline(ASK)
-def test_the_file_reaches_the_container(impl, sim, api, client, model, rng, tmp_path):
+def test_the_file_reaches_the_container(impl, sim, api, client, rng, tmp_path):
     """The statistics are those of the file that was given, and the upload is gone afterwards."""
+    model = another_model()
     values = [rng.randrange(100, 999) for _ in range(5)]
     path = tmp_path / "yield.csv"
     path.write_text("\n".join(map(str, ["kilograms", *values])), encoding="utf-8")

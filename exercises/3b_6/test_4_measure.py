@@ -2,7 +2,7 @@
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, blocks_of, require_same, words_in
+from dojo.checking.tools import FOR_THE_MEMO, another_model, blocks_of, require_same, words_in
 from dojo.sim import Analysis, CodeRun, Forever, Reply
 
 from .experiments import STATISTICS, TASKS, harvest, memo_rows, uploads
@@ -21,10 +21,16 @@ def measured(impl, api, table, question, model):
         "code": [e for e in sent if e.request.get("tools")],
         "text": [e for e in sent if not e.request.get("tools")],
     }
-    assert ways["code"] and len(ways["text"]) == 1 and all(e.request["model"] == model for e in sent), (
+    assert ways["code"] and len(ways["text"]) == 1, (
         f"You sent {len(ways['code'])} request(s) with tools and {len(ways['text'])} without. "
-        f"Ask an Analyst once, and chat once without tools, both on {model}."
+        "Ask an Analyst once, and chat once without tools."
     )
+    for way, exchanges in ways.items():
+        asked = {e.request["model"] for e in exchanges}
+        assert asked == {model}, (
+            f"The {way} way asked {', '.join(sorted(asked))}, not {model}. Pass the model on to both ways, or the "
+            "table compares two models."
+        )
     prompt = words_in(ways["text"][0].request["messages"][-1]["content"])
     assert table.strip() in prompt and question in prompt, (
         "The request without tools lacks the question or part of the table. A fair comparison gives it both, whole."
@@ -52,8 +58,9 @@ def flat(results):
 
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS)
-def test_both_ways_are_measured(impl, sim, api, model, rng):
+def test_both_ways_are_measured(impl, sim, api, rng):
     """The figures follow replies that pause, fail and vary in length and delay."""
+    model = another_model()
 
     def step(request):
         if not request.tools:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.harness import bounded_run, codes, fresh_notes, refusal, require_end
 from dojo.kit.harness.adapters import DeterministicAdapter, ScriptedAdapter, proposal
 from dojo.kit.harness.contract import Action, Budget, Observation, Run, Step, Tool, payload_size
@@ -220,3 +221,10 @@ def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
             f"A run that ended {termination!r} with {situation} should score {wanted}, not {found!r}. An agent "
             "says that it succeeded whether or not it did, so both the ending and the file must be right."
         )
+    task = summarize_notes({"a.md": "換気は毎朝。\n"})
+    (tmp_path / "report.md").write_bytes(task.expected.encode())
+    with default_not_utf8():
+        found = impl.load(SCORE)(task, tmp_path, Run(steps, "finished"))
+    assert found is True, (
+        f"A right report in Japanese scores {found!r} where UTF-8 is not the default. {NAME_THE_ENCODING}"
+    )

@@ -140,6 +140,20 @@ def test_claude_sees_each_proposal_with_its_result(impl, sim, rng):
 
 
 @pytest.mark.build(ADAPTER, AUTHORIZE)
+def test_claude_hears_that_its_finish_was_refused(impl, sim):
+    """A plain answer has no tool_use to answer, yet the harness may refuse it and ask again."""
+    sim.script("A very long goodbye.", "Done.")
+    adapter = impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, SIGNED)
+    action = Action(**adapter.propose("List the notes.", []))
+    adapter.propose("List the notes.", [Step(action, Observation(error="invalid_arguments", message="Too long."))])
+    request = sim.log[-1].request
+    assert "invalid_arguments" in json.dumps([request.get("system"), request["messages"]]), (
+        "The harness refused a finish as invalid_arguments, and the next request does not say so. Claude would give "
+        "the same answer again. With no call to answer, send the error code as plain text."
+    )
+
+
+@pytest.mark.build(ADAPTER, AUTHORIZE)
 def test_other_stop_reasons_propose_nothing(impl, sim):
     """Only end_turn means finished, even when it has no text."""
     from dojo.sim import Reply

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.harness import fresh_notes
 from dojo.checking.harness_drill import run_drill, true_recovery
 from dojo.checking.harness_evidence import require_drill, require_ledger
@@ -64,6 +65,16 @@ def test_recovery_is_proved_by_hash(impl, rng):
             f"On a task that cannot succeed you report {found}. Hash the report that was really written, if any, "
             "and ask the scorer: a recovery that cannot fail proves nothing."
         )
+
+    japanese = summarize_notes({"a.md": "換気は毎朝。\n"})
+    with throwaway_workspace(japanese) as workspace, default_not_utf8():
+        try:
+            found = impl.load(RECOVER)(japanese, workspace)["report_sha256"]
+        except UnicodeError:
+            found = None
+    assert found == sha256(japanese.expected), (
+        f"A report in Japanese is not hashed rightly where UTF-8 is not the default. {NAME_THE_ENCODING}"
+    )
 
 
 @pytest.mark.measure(LOOP, JUDGE, RECOVER, REGISTRY, SCORE)

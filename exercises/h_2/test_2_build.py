@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.errors import raises
 from dojo.checking.harness import fresh_notes
 from dojo.checking.harness_delivery import rehearse, require_delivery
@@ -65,11 +66,16 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
     repo.git("switch", "--create", "topic")
     repo.commit("Theirs", {"tasks.txt": "theirs\n", "my notes.txt": "theirs\n", "new.txt": "new\n"})
     repo.git("switch", "main")
-    repo.commit("Ours", {"tasks.txt": "ours\n", "my notes.txt": "ours\n"})
+    repo.commit("Ours", {"tasks.txt": "当方 ours\n", "my notes.txt": "ours\n"})
 
     resolved = "解決 ======= 済み\n"
     try:
-        found = impl.load(MERGE)(repo, "topic", lambda text: shown.append(text) or resolved)
+        with default_not_utf8():
+            found = impl.load(MERGE)(repo, "topic", lambda text: shown.append(text) or resolved)
+    except UnicodeError:
+        raise AssertionError(
+            f"A file with Japanese in it could not be merged where UTF-8 is not the default. {NAME_THE_ENCODING}"
+        ) from None
     except ValueError as error:
         raise AssertionError(
             f"resolve returned {resolved!r}, and you raised {error!r}. A marker counts only at the start of a line."
@@ -101,7 +107,10 @@ def test_a_merge_without_conflict(impl, tmp_path):
         f"You return {found}, and the last commit has {len(parents)} parent(s). There is no conflict, but there "
         "should be a merge commit, so that the whole change can be reverted as one. See git merge --no-ff."
     )
-    with raises(GitError, "Merging an unknown branch", "Not every failed merge is a conflict."):
+    write_files(repo.folder, {"draft.txt": "unfinished\n"})
+    repo.git("add", "draft.txt")
+    why = "Not every failed merge is a conflict, and committing now would take in someone's unfinished work."
+    with raises(GitError, "Merging an unknown branch, with a file staged,", why):
         impl.load(MERGE)(repo, "no-such-branch", str)
 
 

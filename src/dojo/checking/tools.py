@@ -11,7 +11,7 @@ from typing import Any
 from anthropic import Anthropic, BadRequestError, BaseModel
 from anthropic.types import Message
 
-from dojo.kit.models import default_model
+from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, default_model
 from dojo.kit.tools import Tool
 
 Block = dict[str, Any]
@@ -22,6 +22,11 @@ FOR_THE_MEMO = "For your memo"
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 80
 _short.maxlevel = 2
+
+
+def another_model() -> str:
+    """Not the default, which a request gets even when the code forgets to pass its `model` on."""
+    return DEFAULT_MODEL if default_model() == ALWAYS_THINKING_MODEL else ALWAYS_THINKING_MODEL
 
 
 def text(words: str) -> Block:
