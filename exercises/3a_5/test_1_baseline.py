@@ -2,7 +2,7 @@
 
 import pytest
 
-from dojo.checking.tools import require_same, words_in
+from dojo.checking.tools import another_model, require_same, words_in
 from dojo.kit.chat import chat
 from dojo.sim import Cited, Page, Read, Search
 
@@ -27,6 +27,15 @@ def test_one_request_searches_the_web(impl, api, client, model):
         where="what you sent",
     )
     assert getattr(reply, "id", None) == api.answered[0].response["id"], "Return the whole reply, not only its text."
+
+
+@pytest.mark.baseline(SEARCH)
+def test_the_given_model_searches(impl, api, client):
+    """The request names the model that was given."""
+    model = another_model()
+    impl.load(SEARCH)(client, SLEEP, model)
+    asked = [exchange.request["model"] for exchange in api.answered]
+    assert asked == [model], f"Given {model}, you asked {asked}. Pass the model on, or chat uses the default."
 
 
 @pytest.mark.baseline(OUTLINE)

@@ -64,6 +64,7 @@ def test_files_and_folders_are_viewed(impl, tmp_path):
         ("", None, ""),
         ("a\nb\nc\nd\n", [2, 3], "2: b\n3: c"),
         ("a\nb\n", [1, 1], "1: a"),
+        ("a\nb\n", [2, 2], "2: b"),
         *(("a\nb\nc\n", [2, last], "2: b\n3: c") for last in (-1, 3, 99)),
     ]:
         file.write_bytes(content.encode())
