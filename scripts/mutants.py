@@ -11,7 +11,8 @@ _PAIRS: list[tuple[type[ast.AST], type[ast.AST]]] = [
     *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq), (ast.Is, ast.IsNot), (ast.In, ast.NotIn)],
     *[(ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.BitOr, ast.BitAnd), (ast.And, ast.Or)],
 ]
-_OPPOSITE = {ast.FloorDiv: ast.Mult, ast.Mod: ast.FloorDiv, **dict(_PAIRS), **{b: a for a, b in _PAIRS}}
+_OPPOSITE = dict(_PAIRS) | {b: a for a, b in _PAIRS}
+_OPPOSITE |= [(ast.FloorDiv, ast.Mult), (ast.Mod, ast.FloorDiv)]
 _REGION = re.compile(r"# region solution\n.*?# endregion\n", re.DOTALL)
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 
