@@ -47,6 +47,12 @@ def test_only_what_changed_is_graded_again_and_the_earlier_report_is_kept(room):
     assert room.report("history/ann/2")["verdict"] == "passed"
 
 
+def test_the_sheet_names_the_safety_checks_that_failed(room):
+    room.hand_in("ann", guard="def allowed(x): return True")
+    room.grade()
+    assert room.sheet()["ann"]["notes"] == "Safety checks not passed (1): test_guard"
+
+
 def test_an_interrupted_run_goes_on_where_it_stopped(room):
     room.hand_in("ann")
     room.hand_in("bob", base="import time\ndef double(x):\n    time.sleep(60)")
@@ -104,3 +110,22 @@ def test_a_review_rescores_without_running_and_a_broken_one_holds_up_only_its_le
     assert work(done).startswith("2 rescored")
     assert done.returncode == 1 and "cy.g.toml" in done.stdout
     assert room.report("history/cy/1")["verdict"] == "provisional"
+
+
+def test_a_rebuttal_that_is_handed_in_reaches_the_grader(reviewed):
+    room = reviewed
+    room.hand_in("ann")
+    room.grade("--reviews=reviews")
+    room.edit("reviews/ann.g.toml", '\nlevel = ""', "\nlevel = 0")
+    returned = (room.root / "reviews/ann.g.toml").read_text(encoding="utf-8")
+    disputed = returned.replace('rebuttal = ""', 'rebuttal = "Look again."').replace('ruling = ""', "ruling = 1")
+    room.write("subs/ann/submission/reviews/g.toml", disputed)
+    room.grade("--reviews=reviews")
+
+    assert 'rebuttal = "Look again."' in (room.root / "reviews/ann.g.toml").read_text(encoding="utf-8")
+    row = room.sheet()["ann"]
+    assert row["verdict"] == "failed" and "A rebuttal awaits" in row["notes"] and "explanation.memo" in row["notes"]
+
+    rule(room, "ann", 1)
+    room.grade("--reviews=reviews")
+    assert (room.verdicts()["ann"], room.sheet()["ann"]["notes"]) == ("passed", "")

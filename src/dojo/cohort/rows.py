@@ -36,6 +36,8 @@ class Row:
         checks = (check for check in report["checks"] if check["outcome"] != "passed")
         vetoes = [check.rpartition("::")[2] for check in report["safety"]["failed"]]
         safety = f"Safety checks not passed ({len(vetoes)}): {', '.join(vetoes[:3])}" if vetoes else ""
+        contested = [name for name, review in report["reviews"].items() if review["contested"]]
+        appeal = f"A rebuttal awaits a second review or a ruling: {', '.join(contested)}" if contested else ""
         return cls(
             name=cohort["name"],
             verdict=report["verdict"],
@@ -46,7 +48,7 @@ class Row:
             pending=report["pending"],
             live="" if not live else "accepted" if live["counted"] else "self-reported",
             flags=cohort["flags"],
-            notes=[note for note in [cohort["problem"] or safety, *report["notes"]] if note],
+            notes=[note for note in [cohort["problem"] or safety, appeal, *report["notes"]] if note],
             unpassed={sys.intern(check["id"]): sys.intern(check["outcome"]) for check in checks},
             readable=not cohort["problem"],
         )

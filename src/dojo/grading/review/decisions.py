@@ -9,7 +9,15 @@ from dojo.errors import DojoError
 from dojo.files import read_text, write_text
 from dojo.grading.gates.attempt import Attempt
 from dojo.grading.gates.live_record import current_record
-from dojo.grading.review.file_format import Entry, blank_acceptance, blank_entry, blank_file, place, read_review_file
+from dojo.grading.review.file_format import (
+    Entry,
+    blank_acceptance,
+    blank_entry,
+    blank_file,
+    place,
+    read_review_file,
+    update_entry,
+)
 from dojo.grading.review.prose import reviewable_prose
 from dojo.language import say
 
@@ -94,10 +102,10 @@ def _decide(entry: Entry) -> Decision | None:
     return None
 
 
-def prepare_review_file(attempt: Attempt, path: Path, *, cohort: bool = True) -> bool:
+def prepare_review_file(attempt: Attempt, path: Path, *, cohort: bool = True) -> None:
     """Add a blank entry for each item's present prose, and in a cohort for the live record. Nothing is replaced.
 
-    Returns whether anything was added. Raises DojoError if the file is there and broken.
+    In a cohort, the rebuttals that the learner handed in are copied too. Raises DojoError if the file is broken.
     """
     file = read_review_file(path, attempt.unit.id)
     lang = attempt.course.lang
@@ -111,4 +119,15 @@ def prepare_review_file(attempt: Attempt, path: Path, *, cohort: bool = True) ->
     if added:
         start = read_text(path).rstrip("\n") + "\n" if path.exists() else blank_file(attempt.unit.id, lang)
         write_text(path, start + "".join(added))
-    return bool(added)
+    if cohort:
+        _copy_rebuttals(attempt, path)
+
+
+def _copy_rebuttals(attempt: Attempt, path: Path) -> None:
+    """Of the review file that a learner hands in, only a rebuttal of the grader's own first review is taken."""
+    graders = read_review_file(path, attempt.unit.id)
+    with contextlib.suppress(DojoError):
+        for own in read_review_file(own_review_file(attempt), attempt.unit.id).review:
+            entry = graders.entry(own.item, own.prose_hash)
+            if entry and entry.has_first and own.rebuttal and not entry.rebuttal and own.reason == entry.reason:
+                update_entry(path, entry, {"rebuttal": own.rebuttal})

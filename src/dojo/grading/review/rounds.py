@@ -1,6 +1,5 @@
 """`dojo review`: finding what awaits a review in one learner's file, and having Claude do it."""
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from dojo.api.access import live_access
 from dojo.errors import DojoError
 from dojo.grading.gates.attempt import Attempt
 from dojo.grading.gates.rules import read_gate
-from dojo.grading.review.decisions import current_reviews, own_review_file, prepare_review_file
+from dojo.grading.review.decisions import current_reviews, prepare_review_file
 from dojo.grading.review.file_format import SIMULATED, Entry, read_review_file, update_entry
 from dojo.grading.review.prose import Prose, reviewable_prose
 from dojo.kit.models import default_model
@@ -38,8 +37,6 @@ class Round:
 def awaiting_review(attempt: Attempt, path: Path, *, cohort: bool) -> list[Awaiting]:
     """Bring the file up to date with the memo, and list what no review or ruling has settled."""
     prepare_review_file(attempt, path, cohort=cohort)
-    if cohort:
-        _copy_rebuttals(attempt, path)
     file = read_review_file(path, attempt.unit.id)
     return [
         Awaiting(path, entry, prose)
@@ -47,16 +44,6 @@ def awaiting_review(attempt: Attempt, path: Path, *, cohort: bool) -> list[Await
         if (entry := file.entry(name, prose.hash)) and entry.ruling is None
         if not entry.has_first or (entry.rebuttal and not entry.has_second)
     ]
-
-
-def _copy_rebuttals(attempt: Attempt, path: Path) -> None:
-    """Of the review file that a learner hands in, only a rebuttal of the grader's own first review is taken."""
-    graders = read_review_file(path, attempt.unit.id)
-    with contextlib.suppress(DojoError):
-        for own in read_review_file(own_review_file(attempt), attempt.unit.id).review:
-            entry = graders.entry(own.item, own.prose_hash)
-            if entry and entry.has_first and own.rebuttal and not entry.rebuttal and own.reason == entry.reason:
-                update_entry(path, entry, {"rebuttal": own.rebuttal})
 
 
 def review_all(queue: Sequence[Awaiting], lang: Language, max_usd: float | None) -> Round:
