@@ -97,8 +97,9 @@ def test_the_cap_holds_across_a_parents_children(module, server):
 def test_trouble_with_the_service_is_not_the_learners_failure(module, server, faults, outcome, words):
     server.faults += faults
     module.checks(ASK)
-    check = module.run("--live").checks["ask"]
-    assert (check["outcome"], check["crashed"]) == (outcome, False)
+    done = module.run("--live")
+    check = done.checks["ask"]
+    assert (check["outcome"], check["crashed"], done.ret == 0) == (outcome, False, outcome == "passed")
     assert words in (check["message"] or "")
 
 

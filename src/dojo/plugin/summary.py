@@ -11,7 +11,7 @@ from dojo.errors import DojoError
 from dojo.files import write_json
 from dojo.grading.progress.saved import record_run
 from dojo.grading.report import module_report
-from dojo.grading.results import Result, next_to_fix, run_mode
+from dojo.grading.results import Result, next_to_fix
 from dojo.grading.stage_table import module_summary
 from dojo.language import say
 from dojo.plugin.options import report_path
@@ -28,12 +28,18 @@ def remember(implementation: Implementation, results: Sequence[Result], unit: st
     return []
 
 
+def _cut_short(results: Sequence[Result]) -> list[Result]:
+    """Checks that began and could not finish. One that was only deselected has no message."""
+    return [result for result in results if result.outcome == "not_run" and result.message]
+
+
 class Summary:
     def __init__(
         self, config: pytest.Config, implementation: Implementation, modules: Sequence[Unit], access: Access | None
     ) -> None:
         self._config = config
         self._access = access
+        self._asked_for_api = bool(access or config.option.replay)
         self._implementation = implementation
         self._modules = modules
         self._checks = {check.id: check for module in modules for check in module.checks}
@@ -61,17 +67,20 @@ class Summary:
         self._lines = self._api_lines(results) + module_summary(self._implementation.course, self._modules, results)
         current = next_to_fix(results) or results[-1] if results else None
         self._lines += remember(self._implementation, results, current.module) if current else []
+        # pytest counts these as skipped, and a script would take its status of 0 for a pass.
+        if self._asked_for_api and _cut_short(results) and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
         try:
             if path := report_path(self._config):
                 report = module_report(results, self._implementation.fingerprint(), self._config.option.seed)
-                write_json(path, report | {"mode": run_mode(results)})
+                write_json(path, report)
         except DojoError as error:
             self._lines.append(f"ERROR: {error}")
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def _api_lines(self, results: Sequence[Result]) -> list[str]:
         """What a live run cost, and why live checks did not run."""
-        if not (self._access or self._config.option.replay):
+        if not self._asked_for_api:
             return []
         lang = self._implementation.course.lang
         if not any(check.live for check in self._checks.values()):
@@ -82,9 +91,8 @@ class Summary:
             lines = [say(lang, text, host=self._access.host, spent=ledger.spent, cap=ledger.max_usd)]
         else:
             lines = [say(lang, "Replayed from cassettes/live/, so nothing was spent.")]
-        for result in results:
-            if result.outcome == "not_run" and result.message:
-                lines += [say(lang, "Not run: {check}", check=result.id), *wrapped(result.message)]
+        for result in _cut_short(results):
+            lines += [say(lang, "Not run: {check}", check=result.id), *wrapped(result.message or "")]
         return [*lines, ""]
 
     @pytest.hookimpl(trylast=True)
