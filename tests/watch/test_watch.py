@@ -156,6 +156,12 @@ def test_typed_commands_in_japanese(small, watch):
     seen.until("m_2  二")
 
 
+def test_a_module_that_has_lost_its_checks_is_not_done(small, watch):
+    (small.root / "exercises/m_1/test_one.py").unlink()
+    shown = watch("m_1").until("Watching for saves")
+    assert "dojo update" in shown and "is done" not in shown
+
+
 def test_a_gate_is_not_watched(small):
     done = Watch(small, "g")
     assert done.process.wait(40) == 2 and "pytest gates --gate=g" in done.lines.get(timeout=40)

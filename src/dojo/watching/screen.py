@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from rich.console import Console
 
 from dojo.course.catalog import Course, Unit
+from dojo.grading.lessons import lesson_file
 from dojo.grading.results import Result, next_to_fix
 from dojo.grading.stage_table import module_summary, next_step
 from dojo.language import say
@@ -45,8 +46,7 @@ def _harmless(line: str) -> str:
 
 
 def lesson(course: Course, module: Unit) -> str:
-    name = "README.ja.md" if course.lang == "ja" else "README.md"
-    return say(course.lang, "Lesson: {file}", file=course.shown(module.folder / name))
+    return say(course.lang, "Lesson: {file}", file=course.shown(course.root / lesson_file(course, module.id)))
 
 
 def keys(course: Course) -> str:

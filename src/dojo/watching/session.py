@@ -119,7 +119,7 @@ class _Session:
         screen.show([checking])
         results = runner.run(show_early)
         lines = screen.verdict(course, module, results, runner.printed)
-        is_done = all(result.passed for result in results)
+        is_done = bool(results) and all(result.passed for result in results)
         if is_done:
             # The summary's last line sends a learner to pytest, which the watch now does for them.
             lines[-1] = say(course.lang, "{module} is done.", module=module.id)
