@@ -132,6 +132,7 @@ def updated_ledger(text: str, results: Mapping[str, tuple[int, str]]) -> str:
 def ledger_faults(tree: Tree, text: str) -> Iterator[str]:
     """Runs the five commands again. The environment is the writer's, so it is required but never compared."""
     rows = read_table(text, FILE, _COLUMNS).rows
+    unobserved = []
     for row in rows:
         line, exit_code, _, digest, status, environment, observation = map(plain, row.cells)
         if line not in _BY_LINE:
@@ -141,7 +142,10 @@ def ledger_faults(tree: Tree, text: str) -> Iterator[str]:
         if not re.search(r"3\.\d+", environment):
             yield f"{FILE}:{row.line} names no Python version, so a later difference could not be explained."
         if not is_written(observation):
-            yield f"{FILE}:{row.line}: write what you observed in the last column, in at least {MIN_WORDS} words."
+            unobserved.append(str(row.line))
+    if unobserved:
+        where = f"{FILE}:{', '.join(unobserved)}"
+        yield f"{where}: write what you observed in the last column, in at least {MIN_WORDS} words."
     for name, command in COMMANDS.items():
         cells = _cells(name, *command.run(tree))
         if _latest([row.cells for row in rows], cells) != [*map(plain, cells)]:
