@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, another_model, require_same, words_in
+from dojo.checking.tools import another_model, require_same, words_in
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.dates import Calendar
 from dojo.sim import Call, Forever, Reply
 

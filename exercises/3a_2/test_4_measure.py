@@ -2,7 +2,8 @@
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, plain, require_same
+from dojo.checking.tools import plain, require_same
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.sim import Call, Forever
 
 from .experiments import ALL_REQUESTS, CARELESS_SEARCH, before_and_after, figures_of, memo_comparison

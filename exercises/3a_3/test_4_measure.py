@@ -7,7 +7,8 @@ from statistics import median
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import FOR_THE_MEMO, Spy, reply_of, require_same, words_in
+from dojo.checking.tools import Spy, reply_of, require_same, words_in
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
 from dojo.kit.outcome import Outcome
 from dojo.sim import Call, Forever, Reply, Simulator

@@ -3,7 +3,8 @@
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import FOR_THE_MEMO, require_same
+from dojo.checking.tools import require_same
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.streams import Arrival
 
 from .experiments import MODES, TITLE, article_call, article_request, memo_rows

@@ -6,7 +6,7 @@ import pytest
 
 from dojo.checking.errors import raises
 from dojo.checking.sandbox import SECRET, Yard
-from dojo.checking.tools import FOR_THE_MEMO
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.models import TEXT_EDITOR_NAME
 from dojo.kit.tools import ToolError
 from dojo.sim import Call, Page, Search

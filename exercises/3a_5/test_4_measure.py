@@ -2,7 +2,8 @@
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, reply_of, require_same, text
+from dojo.checking.tools import reply_of, require_same, text
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.evals import Case
 from dojo.kit.models import ALWAYS_THINKING_MODEL
 from dojo.kit.outcome import Outcome

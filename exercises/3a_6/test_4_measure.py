@@ -5,7 +5,8 @@ from statistics import fmean
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import FOR_THE_MEMO, require_same, words_in
+from dojo.checking.tools import require_same, words_in
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.evals import Case
 from dojo.kit.models import ALWAYS_THINKING_MODEL
 from dojo.sim import Call

@@ -2,7 +2,8 @@
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, require_same
+from dojo.checking.tools import require_same
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.hard_questions import HARD_QUESTIONS
 from dojo.kit.models import BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.sim import Forever

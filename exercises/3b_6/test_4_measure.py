@@ -2,7 +2,8 @@
 
 import pytest
 
-from dojo.checking.tools import FOR_THE_MEMO, another_model, blocks_of, require_same, words_in
+from dojo.checking.tools import another_model, blocks_of, require_same, words_in
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.sim import Analysis, CodeRun, Forever, Reply
 
 from .experiments import STATISTICS, TASKS, harvest, memo_rows, uploads

@@ -5,7 +5,8 @@ from statistics import fmean
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import FOR_THE_MEMO, Spy, require_same
+from dojo.checking.tools import Spy, require_same
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.graders import contains
 from dojo.sim import Forever
 

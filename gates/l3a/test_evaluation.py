@@ -4,7 +4,8 @@ import pytest
 from anthropic import APIStatusError
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import FOR_THE_MEMO, call, reply_of, require_same, text
+from dojo.checking.tools import call, reply_of, require_same, text
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.evals import Case
 from dojo.kit.outcome import Outcome
 from dojo.kit.tool_cases import NO_TOOL, TOOL_NAMES

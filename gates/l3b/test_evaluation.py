@@ -7,6 +7,7 @@ import pytest
 
 from dojo.checking.caching import breakpoints, long_text
 from dojo.checking.retrieval import compare_systems
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit import sample
 from dojo.kit.embedders import BuiltinEmbedder
 from dojo.kit.words import folded
@@ -112,7 +113,7 @@ def test_your_usage_figures_are_true(impl, track, client, api, clock, model, rng
 def test_ten_answers_share_one_prefix(impl, track, monkeypatch, save_table):
     """On the memo's fixed run, every answer after the first begins with a cache read."""
     figures = memo_figures(impl, track, monkeypatch)
-    save_table("For your memo", [{"figure": name, "value": value} for name, value in figures.items()], simulated=True)
+    save_table(FOR_THE_MEMO, [{"figure": name, "value": value} for name, value in figures.items()], simulated=True)
     assert figures["cache_hits"] == len(QUESTIONS) - 1, (
         f"{figures['cache_hits']} of {len(QUESTIONS)} answers began with a cache read, where all but the first should. "
         "Either the guide is not before a breakpoint, or something there changes between questions."

@@ -100,6 +100,13 @@ def test_a_figure_counts_however_it_is_typed_but_only_if_true(attempt, runner, s
     assert (score.verdict, score.awaiting) == (verdict, awaiting)
 
 
+def test_a_wrong_figure_brings_the_measured_ones_onto_the_scorecard(attempt, runner):
+    assert "For your memo (simulated)" not in scorecard(rerun(attempt, runner, "test_evaluation"))
+    edit(attempt, "submission/l3b_memo.md", "saving = 56%", "saving = 90%")
+    shown = scorecard(rerun(attempt, runner, "test_evaluation", "figures_are_your_own"))
+    assert "For your memo (simulated)" in shown and any(line.split()[:1] == ["saving"] for line in shown)
+
+
 def test_a_small_max_tokens_and_a_shallow_fusion_are_no_faults(attempt, runner):
     edit(attempt, "assistant/prefix.py", '"max_tokens": DEFAULT_MAX_TOKENS', '"max_tokens": 500')
     edit(attempt, "assistant/retriever.py", "depth: int = 20", "depth: int = 5")

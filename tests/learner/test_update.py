@@ -69,15 +69,15 @@ def test_edited_course_files_are_backed_up(author, work):
 def test_an_interrupted_update_is_finished_by_the_next(author, start, monkeypatch, survived):
     work = start()
     release(author)
-    allowance, put = iter(range(survived)), update.put
+    allowance, write = iter(range(survived)), update.write_bytes
 
     def interrupted(path, content):
         if next(allowance, None) is None:
             raise DojoError("interrupted")
-        put(path, content)
+        write(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(DojoError, match="interrupted"):
-        patch.setattr(update, "put", interrupted)
+        patch.setattr(update, "write_bytes", interrupted)
         work.dojo("update")
     author.edit("solutions/app/base.py", "twice=True", "times=2")
     assert "- double(x)\n  + double(x, times=2)" in work.dojo("update")

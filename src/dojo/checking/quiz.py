@@ -1,9 +1,9 @@
 """The body of every check in a gate's `test_quiz.py`."""
 
 from dojo.course.tree import Tree
+from dojo.course.untouched import NotWrittenYet
 from dojo.grading.quiz.bank import read_quiz
 from dojo.grading.quiz.marking import mark_quiz
-from dojo.plugin.failures import NotWrittenYet
 
 
 def require_topic(impl: Tree, gate: str, topic: str) -> None:

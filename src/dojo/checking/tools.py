@@ -17,7 +17,6 @@ from dojo.kit.tools import Tool
 Block = dict[str, Any]
 
 THINKING: Block = {"type": "thinking", "thinking": "", "signature": "c2lnbmVk"}
-FOR_THE_MEMO = "For your memo"
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 80

@@ -9,6 +9,8 @@ from dojo.kit.words import count_words
 from dojo.language import Language, Text, say
 
 MIN_WORDS = 10
+# The title of a table that holds the figures to quote.
+FOR_THE_MEMO = "For your memo"
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _QUESTION = re.compile(r"#{1,2}\s*Q?(\d{1,3})\b", re.IGNORECASE)

@@ -12,6 +12,11 @@ from dojo.language import LANGUAGES
 _starter = lru_cache(maxsize=256)(starter)
 
 
+class NotWrittenYet(Exception):
+    def __init__(self, target: str) -> None:
+        self.target = target
+
+
 def is_untouched(course: Course, target: str, text: str) -> bool:
     """Whether `text`, a learner's file, still has the starter's version of `file` or `file::name`.
 

@@ -15,9 +15,9 @@ from dojo import __version__
 from dojo.course.catalog import SETTINGS_FILE, Course
 from dojo.course.manifest import Manifest, digest, load_manifest, signatures
 from dojo.course.stubs import starters
-from dojo.course.workspace import Layout, back_up, file_errors, lay_out, put
+from dojo.course.workspace import Layout, back_up, file_errors, lay_out
 from dojo.errors import DojoError
-from dojo.files import read_text, read_toml, write_text
+from dojo.files import read_text, read_toml, write_bytes, write_text
 from dojo.language import LANGUAGES, Language
 
 EVERY_GATE = "all"
@@ -59,9 +59,9 @@ def update_workspace(course: Course, workspace: Course, lang: Language | None, g
     for name in changes.removed:
         _remove(root, name)
     for name in changes.written:
-        put(root / name, layout.files[name])
+        write_bytes(root / name, layout.files[name])
     for name in changes.kept:
-        put(root / NEW_STARTERS / name, layout.files[name])
+        write_bytes(root / NEW_STARTERS / name, layout.files[name])
     write_text(root / SETTINGS_FILE, tomlkit.dumps(settings))
     new.save(root)
     return changes

@@ -16,7 +16,7 @@ from dojo.course.manifest import MANIFEST_FILE, Manifest, digest, signatures
 from dojo.course.stubs import starters
 from dojo.course.workflow import TEMPLATES, workflow
 from dojo.errors import DojoError
-from dojo.files import read_text, write_text
+from dojo.files import read_text, write_bytes, write_text
 from dojo.language import Language
 
 _FOLDERS = ("exercises", "solutions", "gates", "cassettes")
@@ -70,20 +70,11 @@ def create_workspace(course: Course, folder: Path, lang: Language, gate: Unit | 
     for name, content in layout.files.items():
         # A new repository often has a README of its own.
         if not os.path.lexists(folder / name):
-            put(folder / name, content)
+            write_bytes(folder / name, content)
     layout.manifest().save(folder)
     settings = f'format = 1\ncourse = "{__version__}"\nlang = "{lang}"\n'
     write_text(folder / SETTINGS_FILE, settings + (f'gate = "{gate.id}"\n' if gate else ""))
     return Course(folder.resolve())
-
-
-def put(path: Path, content: bytes) -> None:
-    """Write all of a file, which need not be text, or none of it."""
-    draft = path.with_name(f".{path.name}.tmp")
-    with file_errors():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
-        draft.replace(path)
 
 
 @contextmanager

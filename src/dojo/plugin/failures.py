@@ -15,6 +15,7 @@ from dojo.course.checks import Check
 from dojo.course.implementation import Implementation
 from dojo.course.time_limit import TimeLimitExceeded
 from dojo.course.tree import PREFIX, is_tree_frame
+from dojo.course.untouched import NotWrittenYet
 from dojo.errors import DojoError
 from dojo.grading.results import Result
 from dojo.language import say
@@ -24,11 +25,6 @@ _MOST_FRAMES = 6
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 # What differs from run to run, and would make two reports of the same work differ.
 _VOLATILE = [(rf"{PREFIX}\d+", "exercises"), (r" at 0x[0-9a-fA-F]+", ""), (r"pytest-\d+[/\\](popen-gw\d+[/\\])?", "")]
-
-
-class NotWrittenYet(Exception):
-    def __init__(self, target: str) -> None:
-        self.target = target
 
 
 class NotRun(Exception):

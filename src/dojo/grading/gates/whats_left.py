@@ -1,6 +1,7 @@
 """The end of a scorecard: what has not passed, and where to read about it."""
 
 from dojo.columns import columns
+from dojo.course.memo import FOR_THE_MEMO
 from dojo.grading.gate_run import GateRun
 from dojo.grading.lessons import lesson_file, teaching_unit
 from dojo.grading.results import Result, next_to_fix
@@ -11,7 +12,6 @@ from dojo.wrapping import paragraph, wrapped
 # Enough to see the shape of what is left, on one screen. The report has it all.
 _MOST_LISTED = 6
 _MOST_MESSAGE_LINES = 6
-_MEMO_TABLE = "For your memo"
 
 
 def whats_left(run: GateRun) -> list[str]:
@@ -35,7 +35,7 @@ def whats_left(run: GateRun) -> list[str]:
 
 def _memo_tables(run: GateRun) -> list[str]:
     tables = (table for result in run.results if result.module == run.attempt.unit.id for table in result.tables)
-    wanted = (table for table in tables if table["title"].startswith(_MEMO_TABLE))
+    wanted = (table for table in tables if table["title"].startswith(FOR_THE_MEMO))
     return [line for table in wanted for line in ["", *measurements(table, run.attempt.course.lang)]]
 
 
