@@ -80,6 +80,11 @@ def test_an_unfinished_answer_is_not_shown(impl, track, sim, client, rng):
             f"After {stop} the user was shown {shown!r:.200}. Half an answer can say the opposite of the whole, so "
             f"name the ending, {ending}, in its place."
         )
+    _, outcome = assistant.ask(fact.question, Shelf(fact.chunk), Reply(fact.cited, stop="stop_sequence"))
+    assert outcome.ending == "answered", (
+        f"The reply stopped with stop_sequence, and the ending is {outcome.ending!r}. It ended where it was asked "
+        "to, so it is a whole answer: 'answered'."
+    )
 
 
 @pytest.mark.adversarial(WIRING, DISPLAY)
