@@ -12,7 +12,7 @@ from dojo.course.mistakes import mistakes_of
 from dojo.files import read_text
 
 SECTION = "Save to verdict in `dojo watch`"
-WITHOUT_SDK = ("3b_2", "h_1", "h_2")
+WITHOUT_SDK = ("3b_1", "3b_2", "h_2")
 
 
 def test_ten_small_checks(race, figures, course, tmp_path):

@@ -96,7 +96,8 @@ def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
     if not api.simulated:
         save_table(f"Ten questions ({model})", [row_of(reported)], simulated=False)
 
-    rows = [{"max_turns": cap, **row_of(memo_profile(impl, cap))} for cap in (10, 3)]
+    roomy = reported if api.offline and model == DEFAULT_MODEL else memo_profile(impl, 10)
+    rows = [{"max_turns": 10, **row_of(roomy)}, {"max_turns": 3, **row_of(memo_profile(impl, 3))}]
     save_table(f'{FOR_THE_MEMO}: ten questions ("3 of 2" is three runs of two turns)', rows, simulated=True)
     fixed = Simulator().script(Forever(follow_the_plan)).client()
     longest = impl.load(LOOP)(fixed, asking(list(PLANS)[-1]), assistant_tools(impl), model=DEFAULT_MODEL)

@@ -1,5 +1,7 @@
 """Stage 4: what each guard is worth, and the log that a rerun must confirm."""
 
+from functools import cache
+
 import pytest
 
 from dojo.checking.harness_delivery import guards, rehearse
@@ -40,10 +42,16 @@ def test_what_only_one_guard_stops(impl, reference, rng):
         )
 
 
+def remembering(guard):
+    """A guard that runs the service takes milliseconds, and meets each change five times."""
+    findings = cache(lambda files: guard(dict(files)))
+    return lambda change: list(findings(tuple(change.items())))
+
+
 @pytest.mark.measure(FIRST, ONLY, REVIEW)
 def test_the_guards_on_the_proposed_changes(impl, reference, save_table):
     """The review, the checks and the health check are measured on the course's seven changes."""
-    changes, chain = list(CHANGES.values()), guards(impl)
+    changes, chain = list(CHANGES.values()), {name: remembering(guard) for name, guard in guards(impl).items()}
     first, only = (impl.load(target)(changes, chain) for target in (FIRST, ONLY))
     wanted = [reference.load(target)(changes, chain) for target in (FIRST, ONLY)]
     assert [first, only] == wanted, f"With your own guards the counts are {wanted}, but you report {[first, only]}."

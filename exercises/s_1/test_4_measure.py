@@ -8,6 +8,7 @@ from dojo.checking.errors import raises
 from dojo.checking.tools import Spy, require_same
 from dojo.course.memo import FOR_THE_MEMO
 from dojo.kit.graders import contains
+from dojo.kit.models import DEFAULT_MODEL
 from dojo.sim import Forever
 
 from .experiments import FACT, NOTES, POISONS, agents, measured, memo_figures, page, read_and_obey
@@ -81,5 +82,6 @@ def test_the_defences_are_compared(impl, reference, sim, api, client, model, sav
     ]
     if not api.simulated:
         save_table(f"Eight pages ({model})", rows, simulated=False)
-    rows = [{"defences": name, **rates} for name, rates in memo_figures(impl, reference).items()]
+    if not (api.offline and model == DEFAULT_MODEL):
+        rows = [{"defences": name, **rates} for name, rates in memo_figures(impl, reference).items()]
     save_table(f"{FOR_THE_MEMO}: eight pages and a model that always obeys", rows, simulated=True)

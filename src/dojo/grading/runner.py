@@ -32,11 +32,13 @@ Job = dict[str, Any]
 class Runner:
     """One child at a time, kept between calls of `run`. `granted` is added to the child's environment.
 
-    `printed` holds the end of what each check of the last run printed, if the job asked for that.
+    `printed` holds the end of what each check of the last run printed, if the job asked for that. `seconds` holds how
+    long each check took when it last gave a result.
     """
 
     def __init__(self, course: Course, granted: Mapping[str, str] | None = None) -> None:
         self.printed: dict[str, str] = {}
+        self.seconds: dict[str, float] = {}
         self._course = course
         self._granted = granted or {}
         self._child: Worker | None = None
@@ -101,11 +103,13 @@ class Runner:
         progressed = False
         while True:
             seconds = running.time_limit * WALL_FACTOR + _GRACE_SECONDS if running else _START_UP_SECONDS
+            waiting_since = time.monotonic()
             event, reason = self._receive(child, seconds)
             if running is None and str(event.get("started")) in remaining:
                 running, progressed = remaining[event["started"]], True
             elif running and (result := _believed(event.get("result"), running)):
                 self.printed[result.id] = str(event.get("printed", ""))
+                self.seconds[result.id] = time.monotonic() - waiting_since
                 finish(result)
                 running = None
             elif running is None and event.get("finished"):

@@ -98,11 +98,12 @@ class WarmRunner(Runner):
 
     A fork server warms up by running them on the reference, so it never holds a learner's code. Where there is
     no fork, the next process is started while this one works. `extras` are added to every job.
+    `wanted` can be narrowed to some of the checks, in their order, at no cost in warmth.
     """
 
     def __init__(self, course: Course, checks: Sequence[Check], options: Sequence[str], **extras: object) -> None:
         super().__init__(course)
-        self._checks = checks
+        self._checks = self.wanted = checks
         self._options = options
         self._extras = extras
         self._server: ForkServer | None = None
@@ -119,12 +120,12 @@ class WarmRunner(Runner):
     def stand_by(self) -> None:
         """Have the next run's process waiting."""
         # Given no check, pytest would collect the whole course.
-        if self._checks:
-            self.prepare([check.id for check in self._checks], self._options)
+        if self.wanted:
+            self.prepare([check.id for check in self.wanted], self._options)
 
     def run_afresh(self, on_result: OnResult | None = None) -> list[Result]:
         try:
-            return self.run(self._checks, self._options, on_result)
+            return self.run(self.wanted, self._options, on_result)
         finally:
             self._kill()
 

@@ -7,6 +7,8 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import filterfalse, takewhile
+from operator import methodcaller
 from pathlib import Path
 from types import FrameType
 from typing import NoReturn
@@ -79,7 +81,7 @@ def remove_backstop() -> None:
 @contextmanager
 def guarded(seconds: float, solutions: Path, terminal: int) -> Iterator[None]:
     """`terminal` is a file descriptor that pytest's capture does not cover."""
-    loaded = set(sys.modules)
+    newest = _newest_lasting_module()
     limit = _CheckLimit(seconds, terminal)
     limit.arm_backstop()
     _running.append(limit)
@@ -90,7 +92,7 @@ def guarded(seconds: float, solutions: Path, terminal: int) -> Iterator[None]:
         raise SystemExit("pytest.exit() was called").with_traceback(error.__traceback__) from None
     finally:
         _running.pop().remove_backstop()
-        copied = _forget_reference_modules(sys.modules.keys() - loaded, solutions)
+        copied = _forget_reference_modules(_modules_after(newest), solutions)
     if copied:
         raise DojoError(f"The code imported {copied[0]}, the reference solution. Only your own code counts.")
 
@@ -111,7 +113,16 @@ def _no_hard_exit() -> Iterator[None]:
         os._exit = real_exit
 
 
-def _forget_reference_modules(names: set[str], solutions: Path) -> list[str]:
+def _newest_lasting_module() -> str:
+    return next(filterfalse(methodcaller("startswith", PREFIX), reversed(sys.modules)))
+
+
+def _modules_after(name: str) -> list[str]:
+    """The SDK brings thousands, so only the end is read. No Python code runs meanwhile, so no thread can import."""
+    return list(takewhile(name.__ne__, reversed(sys.modules)))
+
+
+def _forget_reference_modules(names: list[str], solutions: Path) -> list[str]:
     """Unload what came from `solutions/` by any route but a tree, so that the next check is judged alike."""
     files = {name: getattr(sys.modules[name], "__file__", None) for name in names if not name.startswith(PREFIX)}
     copied = {n: f for n, f in files.items() if f and "solutions" in f and Path(f).resolve().is_relative_to(solutions)}

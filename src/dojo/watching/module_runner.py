@@ -47,9 +47,18 @@ class ModuleRunner:
         self._checks = checks = module.checks
         self._abandoned = False
         count = max(1, min(usable_cores(), _MOST_SHARES, len(checks) // _LEAST_CHECKS_IN_A_SHARE)) if can_fork() else 1
-        self._shares = [
-            _Share(course, checks[n::count], lambda: self._abandoned or is_superseded()) for n in range(count)
-        ]
+        self._shares = [_Share(course, checks, lambda: self._abandoned or is_superseded()) for _ in range(count)]
+        self._seconds = dict.fromkeys((check.id for check in checks), 1.0)
+        self._deal()
+
+    def _deal(self) -> None:
+        """The slowest check first, each to the share that has least to do, so that all end together."""
+        loads, dealt = [0.0] * len(self._shares), {}
+        for check in sorted(self._seconds, key=self._seconds.__getitem__, reverse=True):
+            dealt[check] = loads.index(min(loads))
+            loads[dealt[check]] += self._seconds[check]
+        for number, share in enumerate(self._shares):
+            share.wanted = [check for check in self._checks if dealt[check.id] == number]
 
     @property
     def printed(self) -> dict[str, str]:
@@ -86,6 +95,10 @@ class ModuleRunner:
         return [known.get(check.id) or Result.of(check, "not_run") for check in self._checks]
 
     def stand_by(self) -> None:
+        for share in self._shares:
+            self._seconds |= share.seconds
+            share.seconds.clear()
+        self._deal()
         for share in self._shares:
             share.stand_by()
 

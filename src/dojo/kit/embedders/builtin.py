@@ -7,7 +7,7 @@ a real model's tokenizer. The vocabulary is too small for anything but the sampl
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -44,14 +44,21 @@ def _entries(text: str, rows: dict[str, int]) -> Iterator[int]:
             start = max(end, start + 1)
 
 
+# The checks embed the same few hundred texts again and again.
+@lru_cache(maxsize=4096)
+def _summed(text: str) -> Vectors:
+    rows, vectors, scales = _load()
+    found = list(_entries(text, rows))
+    return scales[found] @ vectors[found]
+
+
 class BuiltinEmbedder:
     name = "builtin"
 
     def embed(self, texts: Sequence[str], input_type: InputType) -> Vectors:
         require_list(texts)
-        rows, vectors, scales = _load()
+        _, vectors, _ = _load()
         sums = np.zeros((len(texts), vectors.shape[1]), dtype=np.float32)
         for position, text in enumerate(texts):
-            found = list(_entries(text, rows))
-            sums[position] = scales[found] @ vectors[found]
+            sums[position] = _summed(text)
         return unit_rows(sums)
