@@ -55,3 +55,21 @@ def test_the_first_failure_comes_early_and_every_result_is_new(tmp_path, course,
         runner.close()
     (outcomes,) = early
     assert outcomes[:5] == [*["passed"] * 4, "failed"] and outcomes[15] == "not_run"
+
+
+def test_two_slow_checks_end_up_in_different_processes(tmp_path, course, monkeypatch):
+    monkeypatch.setattr(module_runner, "usable_cores", lambda: 2)
+    small = SmallCourse(tmp_path, course)
+    small.write("exercises/m_1/test_one.py", "import pytest\n" + "".join(CHECK.format(n=n) for n in range(16)))
+    slow = "import os, time\ndef double(x):\n    print(os.getpid())\n    time.sleep(x in (0, 2))\n    return 2 * x"
+    small.write("exercises/app/base.py", slow)
+    runner = ModuleRunner(Course(tmp_path), Course(tmp_path).unit("m_1"), lambda: False)
+    processes = []
+    try:
+        for _ in range(2):
+            assert all(result.passed for result in runner.run(print))
+            processes.append(len({runner.printed[f"exercises/m_1/test_one.py::test_{n}"] for n in (0, 2)}))
+            runner.stand_by()
+    finally:
+        runner.close()
+    assert processes == [1, 2]

@@ -33,7 +33,7 @@ class Runner:
     """One child at a time, kept between calls of `run`. `granted` is added to the child's environment.
 
     `printed` holds the end of what each check of the last run printed, if the job asked for that. `seconds` holds how
-    long each check took when it last gave a result.
+    long each check took when it last passed, since a failure can end early or hang.
     """
 
     def __init__(self, course: Course, granted: Mapping[str, str] | None = None) -> None:
@@ -109,7 +109,8 @@ class Runner:
                 running, progressed = remaining[event["started"]], True
             elif running and (result := _believed(event.get("result"), running)):
                 self.printed[result.id] = str(event.get("printed", ""))
-                self.seconds[result.id] = time.monotonic() - waiting_since
+                if result.passed:
+                    self.seconds[result.id] = time.monotonic() - waiting_since
                 finish(result)
                 running = None
             elif running is None and event.get("finished"):

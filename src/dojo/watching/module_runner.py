@@ -15,6 +15,7 @@ from dojo.grading.workers import Worker, usable_cores
 # Each share keeps a process with the SDK loaded, of about 150 MB.
 _MOST_SHARES = 4
 _LEAST_CHECKS_IN_A_SHARE = 8
+_USUAL_SECONDS = 0.02
 
 
 class Superseded(Exception):
@@ -48,7 +49,7 @@ class ModuleRunner:
         self._abandoned = False
         count = max(1, min(usable_cores(), _MOST_SHARES, len(checks) // _LEAST_CHECKS_IN_A_SHARE)) if can_fork() else 1
         self._shares = [_Share(course, checks, lambda: self._abandoned or is_superseded()) for _ in range(count)]
-        self._seconds = dict.fromkeys((check.id for check in checks), 1.0)
+        self._seconds = dict.fromkeys((check.id for check in checks), _USUAL_SECONDS)
         self._deal()
 
     def _deal(self) -> None:
