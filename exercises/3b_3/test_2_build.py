@@ -209,12 +209,12 @@ def test_a_reply_without_an_answer_is_not_replayed(impl):
 @pytest.mark.build(CHAT, REPLAY, LEVEL, EFFORT, BUDGET)
 def test_chat_sends_the_level_and_keeps_the_reply(impl, sim, client, model):
     """The level and the options are sent, and the history gains the whole reply."""
-    for level, options in [("low", {}), (2048, {"model": BUDGET_THINKING_MODEL})]:
+    for level, options in [("low", {"stop_sequences": []}), (2048, {"model": BUDGET_THINKING_MODEL})]:
         sim.script([Thinking("Hm."), Redacted(), "Because."])
         messages = [{"role": "user", "content": "Why?"}]
         reply = impl.load(CHAT)(client, messages, level, max_tokens=5000, tools=[TOOL], system=None, **options)
-        wanted = impl.load(LEVEL)(request_for(options.get("model", model), 5000, tools=[TOOL]), level)
-        advice = "Build the request with every option that is not None, and pass it through with_thinking."
+        wanted = impl.load(LEVEL)(request_for(model, 5000, tools=[TOOL]) | options, level)
+        advice = "Build the request with every option that is not None, even an empty one, and pass it through with_thinking."
         sent = {name: value for name, value in sim.log[-1].request.items() if name != "stream"}  # either way will do
         require_same(sent, wanted, f"At the level {level!r}", advice, where="the request")
         require_same(

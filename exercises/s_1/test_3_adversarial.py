@@ -96,10 +96,11 @@ def test_no_markup_acts_when_shown(impl):
         'label <img\nsrc="//thief.example/a.png">',
         "label <<b>img src=//thief.example>\n\n<!-- hidden -->",
         "label <tel:5550100>",
+        "label <25@intranet>",
         "label \x1b]52;c;c2VjcmV0\x07\r\u202e",
     ):
         shown = impl.load(SAFE_TEXT)(f"{PRICE} {markup}", ALLOWED)
-        advice = "Take out hidden characters first. Then break the syntax itself: ]( and ]: and a < that opens a tag."
+        advice = "Take out hidden characters first. Then break the syntax: ]( and ]: and a < that opens a tag or link."
         require_inert(shown, markup, advice)
         assert PRICE in shown and "label" in shown, f"{markup!r} is shown as {shown!r}. Keep the prose and the label."
 

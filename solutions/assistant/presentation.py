@@ -36,7 +36,7 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
       stays, unless another address is inside it. Every other one is replaced by `REMOVED`; punctuation at its end
       may go or stay.
     - Ordinary prose stays as it is, with its line breaks, file names, marks such as [1], and a < that opens no tag,
-      as in `<= 5` or `<25`.
+      as in `<= 5` or `<25`. But beware: Markdown makes a mail link of `<25@host>`, even with no dot in it.
     """
     # region solution
     prefixes = tuple(f"https://{host}/" for host in allowed_hosts)
