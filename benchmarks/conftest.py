@@ -26,7 +26,7 @@ FIGURES = pytest.StashKey[Figures]()
 
 def pytest_addoption(parser):
     parser.addoption("--table", metavar="FILE", help="also save the results, as Markdown")
-    parser.addoption("--long", action="store_true", help="also grade 200 submissions to a real gate")
+    parser.addoption("--long", action="store_true", help="time slow peers in every round, and grade 200 to a real gate")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,11 +69,11 @@ def public_data():
 
 
 @pytest.fixture
-def race(benchmark):
+def race(benchmark, request):
     """Time each runner once a round, so that noise hits all alike. Returns their medians, in seconds.
 
     pytest-benchmark keeps the times of the first runner. `before` is called off the clock, ahead of each.
-    The runners named in `once` are slow, and take part in the middle round only.
+    The runners named in `once` are slow, and take part in the middle round only, unless the run is `--long`.
     """
 
     def medians(runners, rounds=3, before=lambda: None, once=()):
@@ -82,8 +82,8 @@ def race(benchmark):
         numbers = itertools.count()
 
         def time_others():
-            is_middle = next(numbers) == rounds // 2
-            for name in (name for name in others if is_middle or name not in once):
+            is_for_all = next(numbers) == rounds // 2 or request.config.option.long
+            for name in (name for name in others if is_for_all or name not in once):
                 before()
                 started = time.perf_counter()
                 runners[name]()

@@ -18,7 +18,7 @@ def test_a_module_without_the_sdk(race, figures, course, solved, tmp_path):
         "untouched": partial(run, new.root, *command, status=1),
         "bare": ten_checks.bare_pytest(tmp_path / "bare"),
     }
-    took = race(runners, 5)
+    took = race(runners, 9)
     for state in ("solved", "untouched"):
         figures.slower(f"`pytest exercises/3b_2`, {state}", took[state], BARE_PYTEST, took["bare"], at_most=2.5)
 
@@ -33,6 +33,6 @@ def test_quick_commands(race, figures, solved, tmp_path):
 
 def test_gates(race, figures, solved):
     runners = {gate: partial(run, solved.root, PYTEST, "gates", f"--gate={gate}") for gate in solved.gates}
-    took = race(runners | {"import": import_sdk}, 1)
+    took = race(runners | {"import": import_sdk}, 3)
     for gate in solved.gates:
         figures.slower(f"`pytest gates --gate={gate}`", took[gate], IMPORT_SDK, took["import"], at_most=2.5)

@@ -51,10 +51,13 @@ def test_a_real_gate(race, figures, course, tmp_path, request):
         "loop": lambda: [cold(f"--impl={submission}") for submission in few.iterdir()],
         "two jobs": grade(20, jobs=2),
     }
-    took = race(runners | ({"200": grade(200)} if request.config.option.long else {}), 1)
+    if request.config.option.long:
+        runners |= {"200": grade(200), "200, two jobs": grade(200, jobs=2)}
+    took = race(runners, 1)
     each = took["loop"] / sample
     figures.faster("`l3b`, 20 submissions", took["20"], "a loop of `pytest gates`", each * 20, at_least=3)
     figures.faster("`l3b`, 20 submissions, 2 jobs", took["two jobs"], "1 job", took["20"], at_least=1.7)
     if "200" in took:
         figures.faster("`l3b`, 200 submissions", took["200"], "a loop of `pytest gates`", each * 200, at_least=3)
+        figures.faster("`l3b`, 200 submissions, 2 jobs", took["200, two jobs"], "1 job", took["200"], at_least=1.7)
         figures.growth("`l3b`, 200 submissions", took["200"], "20 submissions", took["20"])
