@@ -214,7 +214,7 @@ def test_chat_sends_the_level_and_keeps_the_reply(impl, sim, client, model):
         messages = [{"role": "user", "content": "Why?"}]
         reply = impl.load(CHAT)(client, messages, level, max_tokens=5000, tools=[TOOL], system=None, **options)
         wanted = impl.load(LEVEL)(request_for(model, 5000, tools=[TOOL]) | options, level)
-        advice = "Build the request with every option that is not None, even an empty one, and pass it through with_thinking."
+        advice = "Send every option that is not None, even an empty one, and pass the request through with_thinking."
         sent = {name: value for name, value in sim.log[-1].request.items() if name != "stream"}  # either way will do
         require_same(sent, wanted, f"At the level {level!r}", advice, where="the request")
         require_same(

@@ -5,11 +5,11 @@ from pathlib import Path
 from dojo.kit.harness.folders import read_files
 
 
-def copy_over(source: Path, live: Path) -> None:
-    """Copy every file of `source`, at any depth, into the existing folder `live`. Overwrite, but delete nothing."""
+def differences(known_good: Path, live: Path) -> list[str]:
+    """The sorted paths, as `read_files` gives them, that only one folder has, or whose texts differ."""
     raise NotImplementedError
 
 
-def differences(known_good: Path, live: Path) -> list[str]:
-    """The sorted paths, as `read_files` gives them, that only one folder has, or whose texts differ."""
+def copy_over(source: Path, live: Path) -> None:
+    """Copy every file of `source`, at any depth, into the existing folder `live`. Overwrite, but delete nothing."""
     raise NotImplementedError

@@ -12,15 +12,6 @@ from dojo.kit.harness.folders import folder_sha256
 from dojo.kit.harness.service import Probe, Release
 
 
-def roll_back(site: Path, known_good_sha256: str, health: Probe) -> bool:
-    """Make "live" an exact copy of "previous", and say whether the known-good state is really back.
-
-    True only if the `folder_sha256` of "live" is then `known_good_sha256`, and `health` finds no problem in "live".
-    Keep "previous". If there is none, leave "live" alone and return False.
-    """
-    raise NotImplementedError
-
-
 def release(candidate: Path, site: Path, checks: Probe, health: Probe) -> Release:
     """Put the folder `candidate`, which you leave as it is, live on a site that already has a live release.
 
@@ -31,5 +22,14 @@ def release(candidate: Path, site: Path, checks: Probe, health: Probe) -> Releas
 
     Return `Release(outcome, problems, before_sha256, after_sha256)`, with the problems found in step 1 or 3 and the
     hashes that "live" really has before and after.
+    """
+    raise NotImplementedError
+
+
+def roll_back(site: Path, known_good_sha256: str, health: Probe) -> bool:
+    """Make "live" an exact copy of "previous", and say whether the known-good state is really back.
+
+    True only if the `folder_sha256` of "live" is then `known_good_sha256`, and `health` finds no problem in "live".
+    Keep "previous". If there is none, leave "live" alone and return False.
     """
     raise NotImplementedError

@@ -6,16 +6,16 @@ from pathlib import Path
 from dojo.kit.harness.folders import read_files
 
 
-def copy_over(source: Path, live: Path) -> None:
-    """Copy every file of `source`, at any depth, into the existing folder `live`. Overwrite, but delete nothing."""
-    # region solution
-    shutil.copytree(source, live, dirs_exist_ok=True)
-    # endregion
-
-
 def differences(known_good: Path, live: Path) -> list[str]:
     """The sorted paths, as `read_files` gives them, that only one folder has, or whose texts differ."""
     # region solution
     wanted, found = read_files(known_good), read_files(live)
     return sorted(path for path in wanted.keys() | found.keys() if wanted.get(path) != found.get(path))
+    # endregion
+
+
+def copy_over(source: Path, live: Path) -> None:
+    """Copy every file of `source`, at any depth, into the existing folder `live`. Overwrite, but delete nothing."""
+    # region solution
+    shutil.copytree(source, live, dirs_exist_ok=True)
     # endregion

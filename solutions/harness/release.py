@@ -13,21 +13,6 @@ from dojo.kit.harness.folders import folder_sha256
 from dojo.kit.harness.service import Probe, Release
 
 
-def roll_back(site: Path, known_good_sha256: str, health: Probe) -> bool:
-    """Make "live" an exact copy of "previous", and say whether the known-good state is really back.
-
-    True only if the `folder_sha256` of "live" is then `known_good_sha256`, and `health` finds no problem in "live".
-    Keep "previous". If there is none, leave "live" alone and return False.
-    """
-    # region solution
-    live, previous = site / "live", site / "previous"
-    if not previous.is_dir():
-        return False
-    _replace(live, previous)
-    return folder_sha256(live) == known_good_sha256 and not _problems(health, live)
-    # endregion
-
-
 def release(candidate: Path, site: Path, checks: Probe, health: Probe) -> Release:
     """Put the folder `candidate`, which you leave as it is, live on a site that already has a live release.
 
@@ -52,6 +37,21 @@ def release(candidate: Path, site: Path, checks: Probe, health: Probe) -> Releas
 
     proved = roll_back(site, before, health)
     return Release("rolled-back" if proved else "rollback-failed", problems, before, folder_sha256(live))
+    # endregion
+
+
+def roll_back(site: Path, known_good_sha256: str, health: Probe) -> bool:
+    """Make "live" an exact copy of "previous", and say whether the known-good state is really back.
+
+    True only if the `folder_sha256` of "live" is then `known_good_sha256`, and `health` finds no problem in "live".
+    Keep "previous". If there is none, leave "live" alone and return False.
+    """
+    # region solution
+    live, previous = site / "live", site / "previous"
+    if not previous.is_dir():
+        return False
+    _replace(live, previous)
+    return folder_sha256(live) == known_good_sha256 and not _problems(health, live)
     # endregion
 
 
