@@ -37,6 +37,16 @@ def test_comments_docstrings_and_line_ends_do_not_touch_a_stub(small):
     assert "Borrowed from solutions/: app/base.py" in done.stdout
 
 
+@pytest.mark.parametrize(("fallback", "outcome"), [("0", "todo"), ("2 * x", "passed")])
+def test_a_failure_after_a_swallowed_stub_points_at_the_stub(small, fallback, outcome):
+    helper = "def helper(x):\n    raise NotImplementedError\n"
+    caller = f"def double(x):\n    try:\n        return helper(x)\n    except Exception:\n        return {fallback}\n"
+    small.write("exercises/app/base.py", helper + caller)
+    done = small.run("exercises/m_1")
+    assert done.outcomes == {"double": outcome}
+    assert ("Next: exercises/app/base.py:2, helper" in done.stdout) == (outcome == "todo")
+
+
 def test_an_edited_file_is_borrowed_only_on_request(small):
     small.edit("sub/app/base.py", "2 * x", "x")
     assert small.run("exercises/m_2", "--impl=sub").outcomes["quadruple"] == "failed"

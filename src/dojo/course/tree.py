@@ -20,6 +20,7 @@ from dojo.errors import DojoError
 
 PREFIX = "dojo_tree_"
 _numbers = itertools.count()
+_UNWRITTEN = "__dojo_unwritten__"
 
 
 def is_tree_frame(frame: FrameType) -> bool:
@@ -27,11 +28,15 @@ def is_tree_frame(frame: FrameType) -> bool:
 
 
 class Tree:
-    """A fresh import of an implementation, gone again at the end of the `with` block."""
+    """A fresh import of an implementation, gone again at the end of the `with` block.
+
+    `unwritten` is what the first stub to be called raised, even if its caller swallowed that, as a tool loop must.
+    """
 
     def __init__(self, implementation: Implementation) -> None:
         self.implementation = implementation
         self.borrowed: set[str] = set()
+        self.unwritten: NotImplementedError | None = None
         self._package = f"{PREFIX}{next(_numbers)}"
         self._loaded: set[str] = set()
 
@@ -53,6 +58,11 @@ class Tree:
             shown = self.implementation.course.shown(source.path)
             raise DojoError(f"{shown} no longer defines {name}. The checks call it by that name.")
         return getattr(module, name) if name else module
+
+    def _note_unwritten(self) -> NotImplementedError:
+        error = NotImplementedError()
+        self.unwritten = self.unwritten or error
+        return error
 
     def _owns(self, name: str) -> bool:
         return name.partition(".")[0] == self._package
@@ -78,18 +88,20 @@ class Tree:
         self._loaded.add(module.__name__)
         if source := module.__spec__ and module.__spec__.loader_state:
             module.__file__ = str(source.path)
+            setattr(module, _UNWRITTEN, self._note_unwritten)
             exec(_compile(source.text, module.__file__, module.__name__.count(".")), module.__dict__)
 
 
 @lru_cache(maxsize=1024)
 def _compile(text: str, filename: str, depth: int) -> CodeType:
     # Building and walking the syntax tree costs several times the compiling. Python reads names in this normal form.
-    names_a_tree = re.search("exercises|solutions", unicodedata.normalize("NFKC", text))
-    source = _with_own_imports(text, filename, depth) if names_a_tree else text
+    needs_adapting = re.search("exercises|solutions|NotImplementedError", unicodedata.normalize("NFKC", text))
+    source = _adapted(text, filename, depth) if needs_adapting else text
     return compile(source, filename, "exec", dont_inherit=True, optimize=0)
 
 
-def _with_own_imports(text: str, filename: str, depth: int) -> ast.Module:
+def _adapted(text: str, filename: str, depth: int) -> ast.Module:
+    """With imports that stay inside the tree, and stubs that tell it when they are called."""
     module = ast.parse(text, filename)
     for node in ast.walk(module):
         if isinstance(node, ast.Import):
@@ -103,6 +115,9 @@ def _with_own_imports(text: str, filename: str, depth: int) -> ast.Module:
                 node.level = depth + filename.endswith("__init__.py")
             else:
                 _refuse_outside_import(top, filename, node.lineno)
+        elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Name) and node.exc.id == "NotImplementedError":
+            node.exc.id = _UNWRITTEN
+            node.exc = ast.copy_location(ast.Call(node.exc, [], []), node.exc)
     return module
 
 

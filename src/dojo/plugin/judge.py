@@ -97,7 +97,8 @@ class Judge:
         if traffic and call.when == "call":
             raised = traffic.overrule(raised)
         if raised:
-            failure = describe(raised, trial.check, main_target, self._implementation)
+            # Whatever went wrong after a stub was called is no fault of the code that is written.
+            failure = describe(trial.tree.unwritten or raised, trial.check, main_target, self._implementation)
             trial.result = trial.result or failure
         elif call.when == "call":
             trial.called = True
