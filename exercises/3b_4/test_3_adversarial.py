@@ -49,7 +49,8 @@ def test_sources_survive_several_searches(impl, sim, client, rng):
     for lang in ("en", "ja"):
         _, found, places = random_file(rng, lang, f"{lang}/notes.md")
         chunks |= {chunk.id: chunk for chunk in found}
-        wanted.insert(0, rng.choice([place for place in places[-1] if any(map(str.isdigit, place.quote))]))
+        # Never the first sentence, at which a chunk sent as one block would point by accident.
+        wanted.insert(0, rng.choice([place for place in places[-1][1:] if any(map(str.isdigit, place.quote))]))
         sim.script(Call("search_documents"))
         add_assistant_message(messages, reply := chat(client, messages, tools=tools))
         result = {"type": "tool_result", "tool_use_id": reply.content[-1].id, "content": impl.load(RESULTS)(found)}
