@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from dojo.course.stubs import REGION
+
 _PAIRS: list[tuple[type[ast.AST], type[ast.AST]]] = [
     *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq), (ast.Is, ast.IsNot), (ast.In, ast.NotIn)],
     *[(ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.BitOr, ast.BitAnd), (ast.And, ast.Or)],
 ]
 _OPPOSITE = dict(_PAIRS) | {b: a for a, b in _PAIRS}
 _OPPOSITE |= [(ast.FloorDiv, ast.Mult), (ast.Mod, ast.FloorDiv)]
-_REGION = re.compile(r"# region solution\n.*?# endregion\n", re.DOTALL)
 _ONE_WORD = re.compile(r"[\w-]+", re.ASCII)
 
 
@@ -34,7 +35,7 @@ class Mutant:
 
 def mutants_of(text: str) -> Iterator[Mutant]:
     module = ast.parse(text)
-    regions = [range(*(text.count("\n", 0, at) + 1 for at in found.span())) for found in _REGION.finditer(text)]
+    regions = [range(*(text.count("\n", 0, at) + 1 for at in found.span())) for found in REGION.finditer(text)]
     seen: Counter[str] = Counter()
     for node, statement in _walk(module, None):
         if any(node.lineno in region for region in regions):

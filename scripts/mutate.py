@@ -41,7 +41,7 @@ from dojo.confinement.paths import readable_paths
 from dojo.confinement.processes import adopt_orphans, reap_descendants
 from dojo.course.catalog import Course, Unit, bundled_course
 from dojo.course.checks import TRACKS
-from dojo.course.implementation import Implementation, Source
+from dojo.course.implementation import Implementation, Source, reference
 from dojo.course.tree import Tree
 from dojo.errors import DojoError
 from dojo.files import read_json, read_text, write_json
@@ -77,7 +77,7 @@ class Mutation:
 
     def __init__(self, course: Course, units: list[Unit], fresh: bool) -> None:
         self.course, self.units, self.fresh = course, units, fresh
-        self.reference = Implementation(course, course.solutions)
+        self.reference = reference(course)
         self.readable = [*readable_paths([]), str(course.root)]
         self.totals: Counter[str] = Counter()
 
@@ -85,7 +85,8 @@ class Mutation:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.config = session.config
         for unit in self.units:
-            tracks = TRACKS if unit.id == "l3b" else TRACKS[:1]
+            has_tracks = any(check.targets_on(TRACKS[0]) != check.targets_on(TRACKS[1]) for check in unit.checks)
+            tracks = TRACKS if has_tracks else TRACKS[:1]
             self._try_unit(unit, [Probe(item, t) for item in session.items if _counts(item, unit) for t in tracks])
         return True
 

@@ -4,8 +4,6 @@ import json
 
 from inline_snapshot import snapshot
 
-from dojo.course.implementation import reference
-from dojo.course.tree import Tree
 from dojo.kit.structured import Answer, ask_structured
 from dojo.kit.tools import Tool
 from dojo.sim import Call, Simulator
@@ -13,12 +11,11 @@ from dojo.sim import Call, Simulator
 MODEL = "claude-sonnet-4-6"
 
 
-def test_the_turn_that_answers_a_call(course):
+def test_the_turn_that_answers_a_call(model_answer):
     sim = Simulator().script(Call("count", {}), "Three.")
     tool = Tool({"name": "count", "description": "Counts.", "input_schema": {"type": "object"}}, lambda: 3)
-    with Tree(reference(course)) as tree:
-        run_conversation = tree.load("assistant/loop.py::run_conversation")
-        run_conversation(sim.client(), [{"role": "user", "content": "How many?"}], [tool], model=MODEL)
+    run_conversation = model_answer.load("assistant/loop.py::run_conversation")
+    run_conversation(sim.client(), [{"role": "user", "content": "How many?"}], [tool], model=MODEL)
     call_id = sim.log[0].response["content"][0]["id"]
     assert json.loads(json.dumps(sim.log[1].request).replace(call_id, "CALL")) == snapshot(
         {

@@ -18,7 +18,7 @@ from dojo.errors import DojoError
 from dojo.files import read_text
 from dojo.language import Language
 
-_REGION = re.compile(r"^( *)# region solution\n(.*?)^ *# endregion\n", re.DOTALL | re.MULTILINE)
+REGION = re.compile(r"^( *)# region solution\n(.*?)^ *# endregion\n", re.DOTALL | re.MULTILINE)
 _STARTER = re.compile(r"^( *)# starter: ?(.*\n)", re.MULTILINE)
 
 
@@ -31,7 +31,7 @@ def starter(course: Course, file: str, lang: Language = "en") -> str:
     if owner and (written := _written_starter(course.solutions / owner.id / "starters" / path.name, lang)):
         return read_text(written)
     reference = read_text(path)
-    if reference.count("# region solution\n") != len(_REGION.findall(reference)):
+    if reference.count("# region solution\n") != len(REGION.findall(reference)):
         raise DojoError(f"{path} has a '# region solution' without its '# endregion'.")
     if not file.endswith(".py"):
         return _cut_regions(reference, functions=[])
@@ -80,7 +80,7 @@ def _cut_regions(text: str, functions: list[ast.stmt]) -> str:
         inside = any(f.lineno < line <= (f.end_lineno or 0) and f.col_offset < len(region[1]) for f in functions)
         return f"{region[1]}raise NotImplementedError\n" if inside else ""
 
-    return _REGION.sub(replacement, text)
+    return REGION.sub(replacement, text)
 
 
 def _drop_unused_imports(stub: str) -> str:

@@ -50,6 +50,8 @@ class ModuleRunner:
         count = max(1, min(usable_cores(), _MOST_SHARES, len(checks) // _LEAST_CHECKS_IN_A_SHARE)) if can_fork() else 1
         self._shares = [_Share(course, checks, lambda: self._abandoned or is_superseded()) for _ in range(count)]
         self._seconds = dict.fromkeys((check.id for check in checks), _USUAL_SECONDS)
+        for share in self._shares:
+            share.seconds = self._seconds
         self._deal()
 
     def _deal(self) -> None:
@@ -96,9 +98,6 @@ class ModuleRunner:
         return [known.get(check.id) or Result.of(check, "not_run") for check in self._checks]
 
     def stand_by(self) -> None:
-        for share in self._shares:
-            self._seconds |= share.seconds
-            share.seconds.clear()
         self._deal()
         for share in self._shares:
             share.stand_by()

@@ -46,7 +46,7 @@ def _harmless(line: str) -> str:
 
 
 def lesson(course: Course, module: Unit) -> str:
-    return say(course.lang, "Lesson: {file}", file=course.shown(course.root / lesson_file(course, module.id)))
+    return say(course.lang, "Lesson: {file}", file=lesson_file(course, module.id))
 
 
 def keys(course: Course) -> str:
