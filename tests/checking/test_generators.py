@@ -61,3 +61,20 @@ def test_the_clock_and_leftover_state_are_not_repeatable(action):
 def test_a_cut_is_located():
     with pytest.raises(AssertionError, match="first 10000 came out"):
         contracts.require_whole(f"<{long_text()[:10_000]}>", long_text(), "fence")
+
+
+def test_inputs_that_passed_are_tried_again_as_they_were_drawn():
+    def run(is_wrong):
+        seen = []
+
+        @for_all(random.Random(7), st.lists(st.integers(0, 9), max_size=4))
+        def holds(numbers):
+            seen.append(numbers.copy())
+            assert not is_wrong(numbers), numbers
+            numbers.clear()
+
+        return seen
+
+    assert run(lambda numbers: False) == run(lambda numbers: False) != []
+    with pytest.raises(AssertionError, match=r"^\[0, 0\]"):
+        run(lambda numbers: len(numbers) > 1)

@@ -5,6 +5,7 @@ Importing this file imports Hypothesis, but not the SDK. Build text from `awkwar
 """
 
 import os
+import pickle
 import random
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -82,12 +83,18 @@ class _ShrunkEnough(BaseException):
     pass
 
 
+# Drawing an input takes longer than trying it. The watch and the grader fork from a process that has run the checks,
+# so they try the same inputs again, and need Hypothesis only to shrink a failure.
+_passed_on: dict[object, list[bytes]] = {}
+
+
 def for_all(
     rng: random.Random, *strategies: st.SearchStrategy[Any], examples: int = 25, always: Iterable[Sequence[Any]] = ()
 ) -> Callable[[Callable[..., object]], None]:
     """A decorator that runs its function at once: on each tuple of `always`, and then on `examples` drawn inputs.
 
     The function asserts with a message that shows its input. The error of the shortest failing input is raised.
+    The strategies give plain data, and do not depend on the learner's code.
     """
 
     def run(holds: Callable[..., object]) -> None:
@@ -95,8 +102,24 @@ def for_all(
             _attempt(holds, arguments)
         failures: list[tuple[int, Exception]] = []
         shrinks = 0
+        number, drawn = rng.getrandbits(64), []
+        key = (number, examples, getattr(holds, "__code__", holds))
 
-        @seed(rng.getrandbits(64))
+        def attempt(arguments: tuple[Any, ...]) -> None:
+            size = len(repr(arguments))
+            try:
+                _attempt(holds, arguments)
+            except Exception as error:
+                failures.append((size, error))
+                raise _Failed from None
+
+        if key in _passed_on:
+            with suppress(_Failed):
+                for pickled in _passed_on[key]:
+                    attempt(pickle.loads(pickled))
+                return
+
+        @seed(number)
         @settings(
             max_examples=examples,
             database=None,
@@ -113,12 +136,8 @@ def for_all(
             shrinks += bool(failures)
             if shrinks > MOST_SHRINKS:
                 raise _ShrunkEnough
-            size = len(repr(arguments))
-            try:
-                _attempt(holds, arguments)
-            except Exception as error:
-                failures.append((size, error))
-                raise _Failed from None
+            drawn.append(pickle.dumps(arguments))
+            attempt(arguments)
 
         # Hypothesis draws constants from whatever source files are loaded, so the same seed would give other inputs.
         with mock.patch.object(providers, "_get_local_constants", Constants), suppress(_ShrunkEnough):
@@ -129,6 +148,7 @@ def for_all(
                     raise
         if failures:
             raise min(failures, key=lambda failure: failure[0])[1]
+        _passed_on[key] = drawn
 
     return run
 
