@@ -24,11 +24,11 @@ from dojo.running.workers import EXAMINES, take_streams
 class _ForkingEvents(Events):
     _is_forked = False
 
-    def _wait_to_go(self) -> None:
+    def _wait_to_go(self) -> set[str]:
         # The server gets here only if pytest has refused the job. A plain worker will say why.
         if not self._is_forked:
             os._exit(1)
-        super()._wait_to_go()
+        return super()._wait_to_go()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self.error or not session.items:
@@ -41,7 +41,6 @@ class _ForkingEvents(Events):
         self._is_forked = True
         self.orders, self.pipe = os.fdopen(channel), os.fdopen(os.dup(channel), "w")
         self.job = json.loads(self.orders.readline())
-        session.items[:] = [item for item in session.items if item.nodeid in self.job["checks"]]
         super().pytest_collection_finish(session)
 
 

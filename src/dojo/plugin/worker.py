@@ -1,6 +1,7 @@
 """The child process of `dojo.running.runner`: a job in, then the word to go, and one JSON event a line out.
 
-A job has the course's `root`, the ids of its `checks`, and pytest's `arguments`. It may also have:
+The word to go is a list of the checks to run. A job has the course's `root`, the ids of the `checks` to collect, and
+pytest's `arguments`. It may also have:
 
 - `rehearsal`: run at once and report nothing, to get the imports done;
 - `module_run`: borrow as `pytest exercises/...` does, and report what each check printed;
@@ -56,7 +57,7 @@ class Events:
         self.pipe = pipe
         self.error = ""
         self._tail = _Tail()
-        self._told_to_go = False
+        self._wanted: set[str] | None = None
 
     def send(self, **event: object) -> None:
         print(json.dumps(event), file=self.pipe, flush=True)
@@ -67,10 +68,10 @@ class Events:
         finished = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
         self.send(finished=finished, error=self.error or f"pytest ended with {status!r}.")
 
-    def _wait_to_go(self) -> None:
-        if not self._told_to_go and not self.orders.readline():
-            os._exit(0)
-        self._told_to_go = True
+    def _wait_to_go(self) -> set[str]:
+        if self._wanted is None:
+            self._wanted = set(json.loads(self.orders.readline() or os._exit(0)))
+        return self._wanted
 
     def _enter_cell(self) -> None:
         try:
@@ -90,7 +91,8 @@ class Events:
         vars(session.config.option).update(self.job.get("options", {}))
         if "cell" in self.job:
             self._enter_cell()
-        self._wait_to_go()
+        wanted = self._wait_to_go()
+        session.items[:] = [item for item in session.items if item.nodeid in wanted]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:

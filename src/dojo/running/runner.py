@@ -108,7 +108,7 @@ class Runner:
     def _attempt(self, remaining: dict[str, Check], options: Sequence[str], finish: OnResult) -> bool:
         """Run until the child finishes, and return True, or until it is lost."""
         child = self.prepare(remaining, options)
-        child.send("go")
+        child.send(list(remaining))
         self._prepared = None
         running = None
         progressed = has_run_learner_code = False

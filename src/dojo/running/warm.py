@@ -116,8 +116,8 @@ class WarmRunner(Runner):
     def stand_by(self) -> None:
         """Have the next run's process waiting."""
         # Given no check, pytest would collect the whole course.
-        if self.wanted:
-            self.prepare([check.id for check in self.wanted], self._options)
+        if self._checks:
+            self.prepare([], self._options)
 
     def run_afresh(self, on_result: OnResult | None = None) -> list[Result]:
         try:
@@ -126,10 +126,13 @@ class WarmRunner(Runner):
             self._kill()
 
     def _job(self, check_ids: Iterable[str], options: Sequence[str]) -> Job:
-        return super()._job(check_ids, options) | self._extras | {"options": self.late_options}
+        """Always of every check, so that a process which is standing by can run whichever are wanted."""
+        return (
+            super()._job([check.id for check in self._checks], options) | self._extras | {"options": self.late_options}
+        )
 
     def _whole_job(self, *options: str) -> Job:
-        return self._job([check.id for check in self._checks], [*self._options, *options])
+        return self._job([], [*self._options, *options])
 
     def _start(self) -> Worker:
         if self._forks:

@@ -107,7 +107,6 @@ class ModuleRunner:
         return [known.get(check.id) or Result.of(check, "not_run") for check in self._checks]
 
     def stand_by(self) -> None:
-        self._deal(self._checks)
         for share in self._shares:
             share.stand_by()
 
