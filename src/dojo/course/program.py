@@ -148,8 +148,6 @@ def _exit_handlers(main: ModuleType) -> Iterator[None]:
             return function
 
         # What is older than the run cannot be its garbage, and is far too much to search each time.
-        if not gc.get_freeze_count():
-            at_exit.callback(gc.unfreeze)
         gc.freeze()
         at_exit.callback(_flush_files, main)
         replace(at_exit, atexit, "register", register_here)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -120,13 +121,10 @@ class ApiRun:
             if self.traffic is None:
                 assert self._current
                 item, check = self._current
-                with off_the_clock():
-                    from dojo.plugin.traffic import Traffic
-
-                    expects_violation = item.get_closest_marker("expects_violation") is not None
-                    self.traffic = Traffic(
-                        self._live_api if self._is_live() else None, expects_violation, check.id.startswith("gates/")
-                    )
+                expects_violation = item.get_closest_marker("expects_violation") is not None
+                self.traffic = _traffic_class()(
+                    self._live_api if self._is_live() else None, expects_violation, check.id.startswith("gates/")
+                )
             return self.traffic
 
     def _is_live(self) -> bool:
@@ -150,3 +148,10 @@ class ApiRun:
         isolation, self._isolation = self._isolation, None
         if isolation:
             isolation.close()
+
+
+@cache
+def _traffic_class() -> "type[Traffic]":
+    with off_the_clock():
+        from dojo.plugin.traffic import Traffic
+    return Traffic

@@ -21,32 +21,48 @@ from dojo.language import tr
 from dojo.running.time_limit import WALL_FACTOR, TimeLimit
 
 _BACKSTOP_GRACE = 3
+_BACKSTOP_SLACK = 1
+
+
+class _Backstop:
+    """A long call into C hears no signal. This ends the process, after printing where it was.
+
+    Arming it starts a thread, which takes longer than many a check. So it is set a little late, and is left as it is
+    from one check to the next for as long as that moment will do.
+    """
+
+    def __init__(self) -> None:
+        self._due: float | None = None
+
+    def arm(self, seconds: float, terminal: int) -> None:
+        earliest = time.monotonic() + seconds + _BACKSTOP_GRACE
+        if self._due is None or not earliest <= self._due <= earliest + _BACKSTOP_SLACK:
+            self._due = earliest + _BACKSTOP_SLACK
+            faulthandler.dump_traceback_later(seconds + _BACKSTOP_GRACE + _BACKSTOP_SLACK, exit=True, file=terminal)
+
+    def cancel(self) -> None:
+        if self._due is not None:
+            self._due = None
+            faulthandler.cancel_dump_traceback_later()
+
+
+_backstop = _Backstop()
 
 
 class _CheckLimit(TimeLimit):
     """A limit with a backstop, that stands still while the time is not the learner's. Threads may share pauses."""
 
-    def __init__(self, seconds: float, terminal: int) -> None:
+    def __init__(self, seconds: float, terminal: int | None) -> None:
         super().__init__(seconds)
-        self._terminal: int | None = terminal
+        self.is_debugged = False
+        self._terminal = terminal
         self._lock = threading.RLock()
         self._pauses = 0
         self._paused_at = (0.0, 0.0)
 
     def arm_backstop(self, used: float = 0) -> None:
-        """A long call into C hears no signal. This ends the process, after printing where it was."""
-        if self._terminal is not None:
-            left = max(self.seconds * WALL_FACTOR - used, 0)
-            faulthandler.dump_traceback_later(left + _BACKSTOP_GRACE, exit=True, file=self._terminal)
-
-    @property
-    def has_backstop(self) -> bool:
-        return self._terminal is not None
-
-    def remove_backstop(self) -> None:
-        with self._lock:
-            self._terminal = None
-            faulthandler.cancel_dump_traceback_later()
+        if self._terminal is not None and not self.is_debugged and self in _running:
+            _backstop.arm(max(self.seconds * WALL_FACTOR - used, 0), self._terminal)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -54,7 +70,7 @@ class _CheckLimit(TimeLimit):
             self._pauses += 1
             if self._pauses == 1:
                 self._paused_at = time.process_time(), time.monotonic()
-                faulthandler.cancel_dump_traceback_later()
+                _backstop.cancel()
         try:
             yield
         finally:
@@ -79,30 +95,33 @@ def off_the_clock() -> AbstractContextManager[None]:
 
 
 def remove_backstop() -> None:
+    """For a debugger, and for when no further check follows."""
     for limit in _running:
-        limit.remove_backstop()
+        limit.is_debugged = True
+    _backstop.cancel()
 
 
 @contextmanager
-def guarded(seconds: float, solutions: Path, terminal: int) -> Iterator[None]:
-    """`terminal` is a file descriptor that pytest's capture does not cover."""
+def guarded(seconds: float, solutions: Path, terminal: int | None) -> Iterator[None]:
+    """`terminal` is a file descriptor that pytest's capture does not cover. Without one there is no backstop.
+
+    The backstop outlasts the block, until the next block or `remove_backstop`.
+    """
     newest = _newest_lasting_module()
     limit = _CheckLimit(seconds, terminal)
     # In an editor's debugger, as in pdb, a person takes as long as they like.
-    is_debugged = "pydevd" in sys.modules
-    if is_debugged:
-        limit.remove_backstop()
-    limit.arm_backstop()
+    limit.is_debugged = "pydevd" in sys.modules
     _running.append(limit)
+    limit.arm_backstop()
     try:
-        with _no_hard_exit(), nullcontext() if is_debugged else limit:
+        with _no_hard_exit(), nullcontext() if limit.is_debugged else limit:
             yield
     except pytest.exit.Exception as error:
-        if error.msg == "Quitting debugger" and not limit.has_backstop:
+        if error.msg == "Quitting debugger" and limit.is_debugged:
             raise
         raise SystemExit("pytest.exit() was called").with_traceback(error.__traceback__) from None
     finally:
-        _running.pop().remove_backstop()
+        _running.pop()
         copied = _forget_reference_modules(_modules_after(newest), solutions)
     if copied:
         raise DojoError(

@@ -1,5 +1,6 @@
 """Running one check under guard, and deciding what became of it."""
 
+import gc
 import os
 import sys
 from collections.abc import Generator
@@ -54,6 +55,15 @@ class Judge:
         self._terminal = os.dup(sys.__stderr__.fileno() if sys.__stderr__ else 2)
         self._trial: Trial | None = None
         forget_hangs()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        # Hypothesis collects garbage when it starts, which would search all that has been imported.
+        gc.freeze()
+        try:
+            return (yield)
+        finally:
+            remove_backstop()
 
     def pytest_unconfigure(self) -> None:
         self._end_exam()
@@ -111,6 +121,7 @@ class Judge:
 
     def _guard(self, item: pytest.Item) -> Generator[None]:
         if TRIAL not in item.stash:
+            remove_backstop()
             return (yield)
         with guarded(item.stash[TRIAL].check.time_limit, self._implementation.course.solutions, self._terminal):
             return (yield)

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from dojo.kit.words import CJK
@@ -57,7 +57,9 @@ def is_japanese(text: str) -> bool:
     return not text.isascii() and bool(_IS_CJK.search(text))
 
 
-def terms(text: str) -> set[str]:
+# Every request repeats the tools and passages of the one before it.
+@lru_cache(maxsize=4096)
+def terms(text: str) -> frozenset[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     found = set() if text.isascii() else {meaning for word, meaning in _JAPANESE if word in text}
     for word in set(_WORD.findall(text)) - _STOP:
@@ -66,10 +68,10 @@ def terms(text: str) -> set[str]:
         elif len(word) > 1 or word.isdigit():
             stem = _stem(word)
             found.add(_ENGLISH.get(stem, stem))
-    return found - {"何"}
+    return frozenset(found - {"何"})
 
 
-def scores(wanted: set[str], candidates: Sequence[set[str]]) -> list[float]:
+def scores(wanted: Set[str], candidates: Sequence[Set[str]]) -> list[float]:
     """How much of what is wanted each candidate has. Rare terms count for more."""
     shared = [wanted & candidate for candidate in candidates]
     frequency = Counter(term for found in shared for term in found)

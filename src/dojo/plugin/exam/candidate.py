@@ -42,7 +42,6 @@ class _Candidate(Codec, httpx2.BaseTransport, httpx2.AsyncBaseTransport):
     def __init__(self, orders: IO[str], pipe: IO[str]) -> None:
         self._orders, self._pipe = orders, pipe
         self._lock = threading.Lock()
-        self._null = os.open(os.devnull, os.O_WRONLY)
         self._check_resources = ExitStack()
 
     def serve(self) -> None:
@@ -85,8 +84,9 @@ class _Candidate(Codec, httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     def _obey(self, order: dict[str, Any]) -> dict[str, Any]:
         try:
-            # A little under the examiner's own limit, so that a hang is reported with its line.
-            with guarded(0.9 * self._check.time_limit, self._implementation.course.solutions, self._null):
+            # A little under the examiner's own limit, so that a hang is reported with its line. The examiner
+            # ends any hang that this cannot.
+            with guarded(0.9 * self._check.time_limit, self._implementation.course.solutions, None):
                 answer = {"value": self.encode(self._carry_out(order))}
         except BaseException as error:
             classes = [kind.__name__ for kind in type(error).__mro__]

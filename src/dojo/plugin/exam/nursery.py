@@ -22,14 +22,9 @@ _control: list[socket.socket] = []
 
 def open_nursery(*streams: IO[str]) -> None:
     """`streams` are the caller's own, which no candidate may inherit."""
-    from dojo.kit.models import DEFAULT_MODEL
     from dojo.plugin.exam import candidate
-    from dojo.sim import Simulator
 
     cell.preload()
-    # The SDK builds its models on first use, which every candidate would otherwise wait for.
-    request = {"model": DEFAULT_MODEL, "max_tokens": 1, "messages": [{"role": "user", "content": "Hello"}]}
-    Simulator().client().messages.create(**request)  # type: ignore[call-overload]
     ours, theirs = socket.socketpair()
     if os.fork():
         theirs.close()
@@ -43,11 +38,27 @@ def open_nursery(*streams: IO[str]) -> None:
         # In a session of its own, it outlives the worker for long enough to end the last candidate.
         os.setsid()
         adopt_orphans()
+        _warm_up()
         gc.freeze()
         channel = _serve(theirs)
         candidate.serve(os.fdopen(channel), os.fdopen(os.dup(channel), "w"))
     finally:
         os._exit(0)
+
+
+def _warm_up() -> None:
+    """The SDK builds its models on first use, which every candidate would otherwise wait for."""
+    from anthropic import APIError
+
+    from dojo.kit.embedders import BuiltinEmbedder
+    from dojo.kit.models import DEFAULT_MODEL
+    from dojo.sim import Simulator
+
+    client = Simulator().client()
+    for most in (1, -1):
+        with contextlib.suppress(APIError):
+            client.messages.create(model=DEFAULT_MODEL, max_tokens=most, messages=[{"role": "user", "content": "Hi"}])
+    BuiltinEmbedder().embed(["Hi"], "query")
 
 
 def _serve(control: socket.socket) -> int:

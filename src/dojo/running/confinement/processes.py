@@ -16,13 +16,6 @@ def descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
-def children(pid: int) -> list[int]:
-    try:
-        return [child.pid for child in psutil.Process(pid).children()]
-    except psutil.Error:
-        return []
-
-
 def kill_descendants(pid: int) -> None:
     for process in descendants(pid):
         with contextlib.suppress(psutil.Error):

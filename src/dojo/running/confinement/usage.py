@@ -7,7 +7,7 @@ import psutil
 
 from dojo.language import tr
 from dojo.running.confinement.cell import MEGABYTE, MOST_DISK, Cell
-from dojo.running.confinement.processes import children, descendants
+from dojo.running.confinement.processes import descendants
 
 MOST_PROCESSES = 64
 MOST_FILES = 20_000
@@ -23,7 +23,7 @@ def excess(cell: Cell, family: int, is_forked: bool) -> str | None:
         return tr(
             "The code started more than {most_processes} processes, and was stopped.", most_processes=MOST_PROCESSES
         )
-    idle = {family, *children(family)} if is_forked else set()
+    idle = {family, *(process.pid for process in processes if _parent(process) == family)} if is_forked else set()
     if sum(map(_memory, {family, *(process.pid for process in processes)} - idle)) > cell.memory:
         return tr("The code used more than {memory} MB of memory, and was stopped.", memory=cell.memory // MEGABYTE)
     if _overfills(cell.scratch):
@@ -33,6 +33,13 @@ def excess(cell: Cell, family: int, is_forked: bool) -> str | None:
             most_files=MOST_FILES,
         )
     return None
+
+
+def _parent(process: psutil.Process) -> int:
+    try:
+        return process.ppid()
+    except psutil.Error:
+        return 0
 
 
 def _memory(pid: int) -> int:

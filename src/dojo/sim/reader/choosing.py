@@ -28,7 +28,7 @@ def input_schema(tool: Block) -> Block:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _described(tool: Block) -> set[str]:
+def _described(tool: Block) -> frozenset[str]:
     description = tool.get("description", "") if "input_schema" in tool else _BUILTIN[tool["name"]][0]
     return terms(" ".join(p.text for p in plain_passages(description, "") if not _EXCLUSION.search(p.text)))
 

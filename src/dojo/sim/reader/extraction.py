@@ -55,11 +55,11 @@ def best_sentences(question: str, passages: list[Passage]) -> list[Passage]:
     """Those that share most with the question; none if they share too little. A heading speaks for what follows it."""
     wanted = terms(question)
     candidates, own, with_heading = [], [], []
-    heading: set[str] = set()
+    heading: frozenset[str] = frozenset()
     source = None
     for passage in passages:
         if passage.source != source:
-            heading, source = set(), passage.source
+            heading, source = frozenset(), passage.source
         if passage.text.lstrip().startswith("#"):
             heading = terms(passage.text)
         else:
