@@ -121,7 +121,7 @@ def test_found_is_compared_with_answered(impl, client, api, save_table):
             for query in queries:
                 prompt = build_prompt(query.text, [texts[found] for found in ids(index.search(query.text, k))])
                 right += contains(answer_to_prompt(client, prompt), query.answer)
-            rows.append({"lang": lang, "k": k, tr("chunk found"): accuracy, tr("answer right"): right / len(queries)})
+            rows.append({"lang": lang, "k": k, "chunk found": accuracy, "answer right": right / len(queries)})
     save_table(
         tr("Chunks by section: how often the answer was found, and how often the reply quoted it"),
         rows,

@@ -115,7 +115,7 @@ def time_search(benchmark, make_index, chunks):
     )
     copies = [replace(chunk, source=f"{n}/{chunk.source}") for n in range(10) for chunk in chunks]
     queries = [query.text for query in sample.queries()]
-    benchmark.group = f"{len(queries)} searches of {len(copies)} chunks"
+    benchmark.group = tr("{queries} searches of {chunks} chunks", queries=len(queries), chunks=len(copies))
     if benchmark.disabled:
         benchmark(lambda: None)
         return

@@ -81,7 +81,7 @@ def test_efforts_are_compared(impl, sim, api, model, save_table):
     sim.script(Forever(four_of_five))
     rows = measured(impl, api, HARD_QUESTIONS, model, LEVELS, real_clock=True)
     if not api.simulated:
-        save_table(f"Efforts ({model})", table(rows), simulated=False)
+        save_table(tr("Efforts ({model})", model=model), table(rows), simulated=False)
     for fixed_model, fixed in memo_rows(impl).items():
         save_table(tr("For your memo: {fixed_model}", fixed_model=fixed_model), table(fixed), simulated=True)
 
@@ -93,7 +93,7 @@ def test_budgets_are_compared(impl, sim, api, save_table):
     sim.script(Forever(four_of_five))
     rows = measured(impl, api, HARD_QUESTIONS, BUDGET_THINKING_MODEL, BUDGETS, real_clock=True)
     if not api.simulated:
-        save_table(f"Budgets ({BUDGET_THINKING_MODEL})", table(rows), simulated=False)
+        save_table(tr("Budgets ({model})", model=BUDGET_THINKING_MODEL), table(rows), simulated=False)
 
 
 @pytest.mark.measure(CHOOSE)

@@ -28,7 +28,7 @@ def test_where_a_substring_grader_goes_wrong(impl, rng, save_table):
         )
     mistakes = dict.fromkeys(passes, tr("false pass")) | dict.fromkeys(fails, tr("false fail"))
     rows = [
-        {tr("mistake"): mistakes[item.answer], "expected": item.expected, "answer": item.answer}
+        {"mistake": mistakes[item.answer], "expected": item.expected, "answer": item.answer}
         for item in own
         if item.answer in mistakes
     ]
@@ -55,5 +55,5 @@ def test_how_far_a_small_eval_swings(impl, reference, rng, save_table):
             actual=actual,
             reported=reported,
         )
-    rows = [{tr("batch"): number, tr("accuracy"): share} for number, share in enumerate(actual, 1)]
+    rows = [{"batch": number, "accuracy": share} for number, share in enumerate(actual, 1)]
     save_table(tr("The same search, measured on ten questions at a time"), rows, simulated=False)

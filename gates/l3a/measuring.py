@@ -4,6 +4,7 @@ from dojo.checking.tools import words_in
 from dojo.kit import sample
 from dojo.kit.library import Library, NoteStore
 from dojo.kit.tool_cases import NO_TOOL, SAMPLE_NOTES, parse_tool_cases
+from dojo.language import tr
 from dojo.sim import Call, Forever, Simulator
 
 from .scenario import LIST
@@ -13,7 +14,7 @@ def own_cases(impl):
     source = impl.implementation.source("submission/l3a_cases.csv")
     file = impl.implementation.course.shown(source.path)
     cases = parse_tool_cases(source.text, file)
-    assert cases, f"{file} has no cases. Add one row for each, under the header."
+    assert cases, tr("{file} has no cases. Add one row for each, under the header.", file=file)
     return cases
 
 
@@ -29,7 +30,9 @@ def observed(cases, exchanges):
     rows = []
     for case in cases:
         turns = conversations.get(case.prompt)
-        assert turns, f"No conversation opened with {case.prompt!r}. Put each case, word for word, to a new one."
+        assert turns, tr(
+            "No conversation opened with {prompt!r}. Put each case, word for word, to a new one.", prompt=case.prompt
+        )
         calls = [call["name"] for turn in turns for call in turn.tool_calls]
         last = turns[-1].response
         finished = last["stop_reason"] in ("end_turn", "stop_sequence")

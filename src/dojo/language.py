@@ -6,10 +6,11 @@ A message is written in English and passed through `tr`. Its Japanese is in a ge
 import gettext
 import io
 import os
+import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +47,8 @@ def current_language() -> Language:
 
 def tr(message: str, /, **values: object) -> str:
     """A message in the user's language, with `values` filled in as by `str.format`."""
+    if values.get("strerror") in _SYSTEM_ERRORS:
+        values["strerror"] = tr_in(_language, str(values["strerror"]))
     return tr_in(_language, message).format(**values)
 
 
@@ -54,9 +57,32 @@ def tr_in(language: Language, message: str) -> str:
     return _translations(_course_root).gettext(message) if language == "ja" else message
 
 
+def tr_within(text: str, messages: Iterable[str]) -> str:
+    """For text that other code wrote: translate each of `messages` in it. A placeholder matches a word or a gap."""
+    for message in messages if _language != "en" else ():
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>\\S+| +)", re.escape(message))
+        text = re.sub(pattern, partial(_translated_match, message), text)
+    return text
+
+
+def _translated_match(message: str, match: re.Match[str]) -> str:
+    return tr(message, **match.groupdict())
+
+
 def translatable(message: str) -> str:
     """Mark a constant for the catalogue. It is translated later, where it is passed to `tr`."""
     return message
+
+
+# The commonest causes that the operating system gives. It gives them in English.
+_SYSTEM_ERRORS = (
+    translatable("No such file or directory"),
+    translatable("Permission denied"),
+    translatable("Is a directory"),
+    translatable("Not a directory"),
+    translatable("No space left on device"),
+    translatable("Address already in use"),
+)
 
 
 def localized(text: Text, language: Language | None = None) -> str:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from dojo.language import current_language
+
 WIDTH = 96
 _JAPANESE = "\u3000-\u9fff\uff00-\uffef"
 # A word, or one Japanese character, with the marks that may not end or start a line.
@@ -14,9 +16,11 @@ _PIECE = re.compile(rf"[「（]*(?:[^\s{_JAPANESE}]+|\S)[、。）」ー]*\s*")
 
 
 def tolerate_any_character() -> None:
-    """Japanese on a terminal that cannot show it comes out as escapes, instead of ending the run."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """What a stream cannot hold comes out as escapes. In Japanese that would be everything, so a pipe gets UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_unfit = current_language() == "ja" and not stream.isatty() and not "あ".encode(stream.encoding, "ignore")
+            stream.reconfigure(encoding="utf-8" if is_unfit else None, errors="backslashreplace")
 
 
 def cell_len(text: str) -> int:

@@ -127,6 +127,8 @@ def test_an_attack_must_tell_right_from_wrong(attack, mistake, monkeypatch):
         ("exercises/3b_2/module.toml", 'hints."3b_2/step3_attack.py"', "hints.other", "no hints for"),
         ("solutions/3b_2/docstrings.ja.toml", "attack_tie =", "other =", "disagree on: attack_tie"),
         ("solutions/3b_2/mistakes.toml", '"test_fusion_scores"', '"test_empty_input"', "ranks-from-zero is not caught"),
+        ("exercises/3b_2/labels.ja.toml", "rank =", "other =", "'rank' stands in a table, and has no Japanese"),
+        ("exercises/3b_2/labels.ja.toml", "hybrid =", "other =", "'hybrid' stands in a table, and has no Japanese"),
         ("solutions/3b_2/step5_explain.md", "= 0.75", "= 0.57", "is failed on the reference"),
     ],
 )

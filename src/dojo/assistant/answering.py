@@ -16,7 +16,18 @@ from dojo.kit.hidden import without_hidden
 from dojo.kit.library import Library, NoteStore
 from dojo.kit.outcome import Outcome
 from dojo.kit.tool_cases import SAMPLE_NOTES
-from dojo.language import tr
+from dojo.language import tr, tr_within, translatable
+
+# The lessons fix these in English, so that the checks can compare them. They are translated only to be shown.
+_SOURCE_TEXTS = (
+    translatable(", page {page}\n"),
+    translatable(", pages {pages}\n"),
+    translatable("chunk {number}, characters {start}–{end}"),
+    translatable("No source was cited. Do not rely on this answer without checking it."),
+    translatable("There is no answer: the run ended as {ending}."),
+    translatable("There is no answer: the model's reply was empty."),
+)
+_PROMPT_TEXTS = (translatable("This cannot be undone: "), translatable("\nRun it? "))
 
 
 def answer(
@@ -40,7 +51,8 @@ def answer(
     else:
         ask_assistant = load("assistant/agent.py::ask_assistant")
         text, outcome = ask_assistant(client, question, library_tools(engine), ask=_ask_person)
-    return text, outcome
+    said, gap, sources = text.rpartition("\n\n")
+    return said + gap + tr_within(f"{sources}\n", _SOURCE_TEXTS)[:-1], outcome
 
 
 def written_form(implementation: Implementation) -> str:
@@ -82,5 +94,5 @@ def library_tools(engine: SearchEngine) -> Any:
 
 def _ask_person(prompt: str) -> str:
     # On standard error, so that the question is seen even when the answer goes to a file.
-    print(prompt, end="", file=sys.stderr, flush=True)
+    print(tr_within(prompt, _PROMPT_TEXTS), end="", file=sys.stderr, flush=True)
     return input()

@@ -9,6 +9,7 @@ from dojo.authoring.translations import translation_faults
 from dojo.course.catalog import Course, Unit, bundled_course
 from dojo.course.checks import TRACKS, Check
 from dojo.course.implementation import Implementation, reference
+from dojo.course.labels import labels_of
 from dojo.course.mistakes import Mistake, mistakes_of
 from dojo.course.plots import plot_plans
 from dojo.grading.attempt import Attempt
@@ -55,6 +56,10 @@ def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str
         tables = [table for result in solved if result.id.endswith(f"::{plan.check}") for table in result.tables]
         if not any(plan.fits(table["rows"]) for table in tables):
             yield f"plots.toml: {plan.check} saves no table with the columns {[*plan.label, plan.value]}."
+    if unit_catalogues([unit]):
+        rows = [row for result in solved for table in result.tables for row in table["rows"]]
+        for label in dict.fromkeys(labels_of(unit, "ja").missing(rows)):
+            yield f"labels.ja.toml: {label!r} stands in a table, and has no Japanese text."
     for result in solved:
         if not result.passed:
             yield f"{result.id} is {result.outcome} on the reference. {result.message or ''}"

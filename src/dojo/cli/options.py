@@ -18,5 +18,5 @@ def chosen_track(typed: str) -> str:
     from dojo.errors import DojoError
 
     if typed.lower() not in TRACKS:
-        raise DojoError(tr("--track is {typed!r}. The tracks are {tracks}.", typed=typed, tracks=" and ".join(TRACKS)))
+        raise DojoError(tr("--track is {typed!r}. The tracks are {tracks}.", typed=typed, tracks=", ".join(TRACKS)))
     return typed.lower()

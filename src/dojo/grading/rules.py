@@ -168,4 +168,4 @@ def choose_gate(course: Course, name: str | None, suits: Callable[[Unit], bool],
     if course.chosen_gate or len(suitable) == 1:
         return course.chosen_gate or suitable[0]
     commands = [command.replace("{gate}", gate.id) for gate in suitable or course.gates.values()]
-    raise DojoError(tr("Say which gate: {commands}", commands=" or ".join(commands)))
+    raise DojoError(tr("Say which gate: {commands}", commands=tr(" or ").join(commands)))

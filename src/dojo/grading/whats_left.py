@@ -33,7 +33,7 @@ def whats_left(run: GateRun) -> list[str]:
 def _memo_tables(run: GateRun) -> list[str]:
     tables = (table for result in run.results if result.module == run.attempt.unit.id for table in result.tables)
     wanted = (table for table in tables if is_for_memo(table["title"]))
-    return [line for table in wanted for line in ["", *measurements(table)]]
+    return [line for table in wanted for line in ["", *measurements(table, run.attempt.unit)]]
 
 
 def _check_rows(run: GateRun, left: list[Result]) -> list[list[str]]:

@@ -16,6 +16,7 @@ from dojo.course.checks import STAGES, TRACKS
 from dojo.errors import DojoError
 from dojo.language import tr
 from dojo.plugin.options import add_options, clear_report, usage_errors
+from dojo.terminal import tolerate_any_character
 from dojo.waiting import reporting_waits
 
 _MARKERS = [
@@ -84,6 +85,7 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
     from dojo.plugin.options import chosen_implementation
     from dojo.plugin.summary import Summary
 
+    tolerate_any_character()
     if sys.flags.optimize:
         raise DojoError(tr("Python is running with -O, which removes every assert. Run it without."))
     # Importing makes many objects and little garbage, so collecting it eagerly only slows the start and the exit.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import STAGES
+from dojo.course.labels import labels_of
 from dojo.language import localized, tr
 from dojo.running.results import Result, Table, next_to_fix
 from dojo.terminal import columns, paragraph, wrapped
@@ -17,7 +18,7 @@ def module_summary(
     for module in modules:
         own = [result for result in results if result.module == module.id]
         for table in (table for result in own for table in result.tables):
-            lines += [*measurements(table), ""]
+            lines += [*measurements(table, module), ""]
         lines += [f"{module.id}  {localized(module.title)}", *stage_rows(own), ""]
     if borrowed := sorted({file for result in results for file in result.borrowed}):
         lines += [tr("Borrowed from solutions/: {files}", files=", ".join(borrowed)), ""]
@@ -51,14 +52,12 @@ def stage_rows(results: Sequence[Result]) -> list[str]:
     return columns(rows)
 
 
-def measurements(table: Table) -> list[str]:
+def measurements(table: Table, unit: Unit) -> list[str]:
     title = f"{table['title']} ({tr('simulated')})" if table["simulated"] else table["title"]
-    cells = [list(map(figure, row.values())) for row in table["rows"]]
-    return [title, *columns([list(table["rows"][0]), *cells])] if cells else [title]
-
-
-def figure(value: object) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    labels = labels_of(unit)
+    cells = [[labels.cell(*item) for item in row.items()] for row in table["rows"]]
+    headings = zip(*map(labels.heading, table["rows"][0]), strict=True) if cells else ()
+    return [title, *columns([*filter(any, headings), *cells])]
 
 
 def next_step(result: Result, options: Sequence[str] = ()) -> list[str]:

@@ -14,11 +14,11 @@ from dojo.files import read_text
 from dojo.kit import sample
 from dojo.kit.documents import Chunk
 from dojo.kit.folder import read_folder
-from dojo.language import tr
+from dojo.language import tr, translatable
 
 MAX_BYTES = 1_000_000_000
 COLUMNS = ("query-id", "corpus-id", "score")
-SAMPLE = "sample corpus"
+SAMPLE = translatable("sample corpus")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from dojo.assistant.bench.datasets import SAMPLE
 from dojo.assistant.bench.metrics import METRICS
 from dojo.errors import DojoError
 from dojo.files import read_json
@@ -43,7 +44,8 @@ def print_table(result: dict[str, Any], earlier: Systems) -> None:
         if intervals:
             bounds = (f"{low:.2f}–{high:.2f}" for low, high in intervals.values())
             rows.append(["  95%", *bounds, "", ""])
-    print(tr("{dataset}: {passages:,} passages, {queries:,} queries", **result), *columns(rows), sep="\n")
+    shown = result | {"dataset": tr(SAMPLE)} if result["dataset"] == SAMPLE else result
+    print(tr("{dataset}: {passages:,} passages, {queries:,} queries", **shown), *columns(rows), sep="\n")
     print(tr("Embedder: {name}", name=result["embedder"] or tr("none. For dense and rrf, add --embedder local.")))
     if embedding := result["embedding"]:
         print(

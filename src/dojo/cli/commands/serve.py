@@ -21,7 +21,7 @@ def serve(
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise DojoError(
-            tr("Cannot listen on port {port}: {cause}. Choose another with --port.", port=port, cause=cause)
+            tr("Cannot listen on port {port}: {strerror}. Choose another with --port.", port=port, strerror=cause)
         ) from None
     print(tr("The simulated API is at http://{host}:{port}", host=server.HOST, port=listening.port))
     print(

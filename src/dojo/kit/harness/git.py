@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dojo.errors import DojoError
 from dojo.kit.harness.folders import write_files
+from dojo.language import tr
 
 _SETTINGS = {
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -31,9 +32,11 @@ class Repo:
 
     def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
         if shutil.which("git") is None:
-            raise DojoError("This needs git, which is not on your PATH. Install it from https://git-scm.com.")
+            raise DojoError(tr("This needs git, which is not on your PATH. Install it from https://git-scm.com."))
         if folder.exists() and any(folder.iterdir()):
-            raise DojoError(f"{folder} is not empty. A throwaway repository needs a folder of its own.")
+            raise DojoError(
+                tr("{folder} is not empty. A throwaway repository needs a folder of its own.", folder=folder)
+            )
         self.folder = write_files(folder.resolve(), {})
         self.git("init", "--template=", "--initial-branch=main")
         self.commit("Start", files)

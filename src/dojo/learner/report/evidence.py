@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from dojo.api.traces import Turn
 from dojo.course.catalog import Course, Unit
+from dojo.course.labels import Labels, labels_of
 from dojo.course.memo import is_for_memo
 from dojo.course.plots import plot_plans
 from dojo.errors import DojoError
@@ -33,6 +34,7 @@ class Measurement:
     outdated: bool
     plots: list[Plot]
     is_for_memo: bool
+    labels: Labels
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def measurements(course: Course, units: Sequence[UnitStanding], last_unit: str |
 
 
 def _measurements_of(course: Course, standing: UnitStanding) -> Iterator[Measurement]:
-    unit = standing.unit
+    unit, labels = standing.unit, labels_of(standing.unit)
     measured = [result for result in standing.results if tables_path(course, result).exists()]
     plans = plot_plans(unit) if measured else []
     saved = {result.id: _read(tables_path(course, result), _SavedTables)["tables"] for result in measured}
@@ -72,7 +74,8 @@ def _measurements_of(course: Course, standing: UnitStanding) -> Iterator[Measure
             theirs = references().get(result.id, [])[position:] if compared else []
             reference = theirs[0] if theirs and all(plan.fits(theirs[0]["rows"]) for plan in compared) else None
             for_memo = is_for_memo(table["title"]) if has_memo_table else bool(unit.memo) and result.stage == "measure"
-            yield Measurement(unit, table, reference, outdated, [plot(p, table, reference) for p in fitting], for_memo)
+            plots = [plot(plan, table, reference, labels) for plan in fitting]
+            yield Measurement(unit, table, reference, outdated, plots, for_memo, labels)
 
 
 def conversations(course: Course, units: Sequence[UnitStanding]) -> Iterator[Conversations]:

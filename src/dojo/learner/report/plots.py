@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from dojo.course.labels import Labels, figure
 from dojo.course.plots import PlotPlan
 from dojo.running.results import Table
-from dojo.running.stage_table import figure
 
 MOST_ROWS = 40
+_AS_SAVED = Labels()
 
 Row = dict[str, str | float]
 
@@ -37,10 +38,10 @@ class Plot:
     groups: list[Group]
 
 
-def plot(plan: PlotPlan, yours: Table, reference: Table | None) -> Plot:
+def plot(plan: PlotPlan, yours: Table, reference: Table | None, labels: Labels = _AS_SAVED) -> Plot:
     """The rows are the learner's. The reference's bar stands only beside a row of the same name."""
-    own = _by_label(yours["rows"], plan.label)
-    other = _by_label(reference["rows"], plan.label) if reference and not plan.own_data else {}
+    own = _by_label(yours["rows"], plan.label, labels)
+    other = _by_label(reference["rows"], plan.label, labels) if reference and not plan.own_data else {}
     compared = [other[label] for label in own if label in other]
     values = [float(row[plan.value]) for row in [*own.values(), *compared] if _is_number(row[plan.value])]
     low, high = min([0.0, *values]), max([0.0, *values])
@@ -54,12 +55,12 @@ def plot(plan: PlotPlan, yours: Table, reference: Table | None) -> Plot:
     return Plot(plan, [Group(label, bar(own[label]), bar(other[label]) if label in other else None) for label in own])
 
 
-def _by_label(rows: list[Row], naming: list[str]) -> dict[str, Row]:
+def _by_label(rows: list[Row], naming: list[str], labels: Labels) -> dict[str, Row]:
     seen: Counter[str] = Counter()
     labelled = {}
     for row in rows[:MOST_ROWS]:
-        values = ((name, row.get(name, "")) for name in naming)
-        label = " · ".join(f"{name} = {figure(v)}" if _is_number(v) else figure(v) for name, v in values)
+        cells = ((name, labels.cell(name, row.get(name, ""))) for name in naming)
+        label = " · ".join(f"{labels.heading(name)[0]} = {v}" if _is_number(row.get(name)) else v for name, v in cells)
         seen[label] += 1
         labelled[label if seen[label] == 1 else f"{label} ({seen[label]})"] = row
     return labelled

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from dojo.course.labels import figure
 from dojo.language import current_language, localized, tr
 from dojo.running.page.conversation import shown_turns
-from dojo.running.stage_table import figure
 
 
 def page_templates(folder: Path) -> Environment:

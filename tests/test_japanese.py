@@ -1,0 +1,61 @@
+"""Text that is saved or written by others in English is shown in Japanese."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from .support import DOJO
+
+
+def in_japanese(course, *command, typed=""):
+    """Through a pipe as Windows opens it outside Japan."""
+    environment = os.environ | {"DOJO_LANG": "ja", "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=course.root, env=environment, input=typed, capture_output=True, encoding="utf-8")
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "stat",
+        "init",
+        "grade x",
+        "grade x --out",
+        "grade x --ot y",
+        "grade x y --out z",
+        "serve --port x",
+        "serve --port 70000",
+        "assistant",
+        "assistant ask x --form z",
+        "assistant ask x --live=1",
+        "assistant ask x --max-usd x",
+        "run missing.py",
+    ],
+)
+def test_a_wrong_command_is_explained_in_japanese(course, arguments):
+    status, shown = in_japanese(course, *DOJO, *arguments.split())
+    prose = re.sub(r"assistant ask|\S*missing\.py", "", shown)
+    assert status == 2 and re.search("[ぁ-ん]", shown)
+    assert re.findall(r"Usage|Error|Options|Commands|[A-Za-z]{2,} [a-z]{2,}", prose) == []
+
+
+def test_tables_are_shown_in_japanese_and_saved_in_english(course, tmp_path):
+    options = ["-m", "measure", "--impl=solutions", f"--report-json={tmp_path / 'report.json'}"]
+    status, shown = in_japanese(course, sys.executable, "-m", "pytest", "exercises/3b_2", *options)
+    assert status == 0 and re.search(r"識別子\n +meaning +identifier\n.*意味検索 \(semantic\)", shown)
+    assert "中央値" in shown and "Legend" not in shown
+    checks = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))["checks"]
+    (table,) = [table for check in checks for table in check["tables"]]
+    assert table["rows"][0].items() >= {"lang": "en", "system": "semantic"}.items()
+
+
+def test_the_assistant_names_sources_and_asks_in_japanese(course, tmp_path):
+    (tmp_path / "Leave, page 2.md").write_text("有給休暇は年に二十日です。", encoding="utf-8")
+    _, shown = in_japanese(course, *DOJO, "assistant", "ask", "有給休暇は何日？", "--docs", tmp_path)
+    assert "[1] Leave, page 2.md, チャンク 1、文字位置 0–13" in shown
+    _, shown = in_japanese(course, *DOJO, "assistant", "ask", 'Delete the note "shopping".', typed="n\n")
+    assert "実行しますか？ [y/N]" in shown and "出典が示されていません" in shown
