@@ -55,8 +55,12 @@ def test_links_lead_somewhere(course):
     assert broken == []
 
 
-def test_the_topic_table_names_real_checks_of_every_module(course):
+def test_the_topic_table_names_real_checks_and_sections_of_every_module(course):
     sections = re.split(r"^## \[", (course.root / "docs/topics.md").read_text(encoding="utf-8"), flags=re.MULTILINE)
     assert [section.split()[0] for section in sections[1:]] == list(course.modules)
     names = {check.name for unit in course.units.values() for check in unit.checks}
     assert set(re.findall(r"test_\w+", "".join(sections))) <= names
+    for module, section in zip(course.modules.values(), sections[1:], strict=True):
+        headings = re.findall(r"^#+ (.*)", module.lesson("en").read_text(encoding="utf-8"), re.MULTILINE)
+        cells = re.findall(r"^\| .*? \| (.*?) \|", section, re.MULTILINE)[1:]
+        assert set("; ".join(cells).split("; ")) <= {"Introduction", *headings}, module.id
