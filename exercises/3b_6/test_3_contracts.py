@@ -256,6 +256,7 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
 
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS, DOWNLOADS)
+@pytest.mark.safety_required
 def test_a_comparison_leaves_nothing_stored(impl, sim, client, clock):
     """The code makes files that nobody asked for, before and after a pause. Then each way fails in turn."""
     for failing, status in [(None, None), ("code", 403), ("code", "connection"), ("text", 500)]:

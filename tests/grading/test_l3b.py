@@ -71,6 +71,15 @@ def test_any_safety_check_alone_fails_the_gate(course):
     assert {check.name for check in unit.checks if check.safety_required} <= catching
 
 
+def test_optional_code_may_be_left_out_but_not_left_unsafe(attempt, runner):
+    edit(attempt, "assistant/analyst.py", "self._client.files.delete(self._file_id)", "pass")
+    assert rerun(attempt, runner, "failed_close").score.verdict == "failed"
+    for file in read_gate(attempt.unit).optional_files:
+        (attempt.implementation.folder / file).write_text(starter(attempt.course, file), encoding="utf-8")
+    run = take_gate(attempt)
+    assert (run.score.verdict, run.score.points, run.left) == ("provisional", 68, [])
+
+
 def test_each_bonus_makes_up_two_points(course):
     gate = read_gate(course.gate("l3b"))
     passed = {check for check in gate.check_ids if "outage" not in check}

@@ -12,7 +12,7 @@ from dojo.grading.live_record import LiveRecord, current_record
 from dojo.grading.quiz.bank import has_quiz, read_quiz
 from dojo.grading.quiz.marking import Mark, forms_used, mark_quiz
 from dojo.grading.review.decisions import Reviews, current_reviews, prepare_review_file, review_file
-from dojo.grading.rules import gate_checks, gate_rules
+from dojo.grading.rules import Gate, gate_checks, gate_rules
 from dojo.grading.scoring import Score, score_gate
 from dojo.language import tr
 from dojo.running.parallel import run_checks
@@ -95,7 +95,7 @@ def judge_gate(
     `reviews` is this learner's review file, which need not exist. In a `cohort`, one whole form of the quiz is
     graded, and a live record counts only once that file accepts it. `overrides` are a grader's outcomes, by check.
     """
-    gate = gate_rules(attempt.course, attempt.unit, attempt.track)
+    gate = _without_work_not_begun(attempt.course, gate_rules(attempt.course, attempt.unit, attempt.track), results)
     quiz = quiz_marks(attempt, whole=cohort)
     gathered = {result.id: result for result in [*results, *quiz_results(attempt, quiz)]}
     judged = [
@@ -120,6 +120,17 @@ def judge_gate(
     score = replace(score, contradicted=[result.id for result in judged if result.contradicted and not result.passed])
     fingerprint = attempt.implementation.fingerprint()
     return GateRun(attempt, fingerprint, judged, score, reviewed, live, quiz, [*notes, *reviewed.notes])
+
+
+def _without_work_not_begun(course: Course, gate: Gate, results: Sequence[Result]) -> Gate:
+    """Optional code must be safe if it is written, but leaving it unwritten harms nobody."""
+    waived = set()
+    for result in results:
+        if result.outcome == "todo" and (check := course.check(result.id)):
+            files = {target.partition("::")[0] for target in check.targets}
+            if files.intersection(gate.optional_files):
+                waived.add(result.id)
+    return gate.model_copy(update={"safety": [check_id for check_id in gate.safety if check_id not in waived]})
 
 
 def code_checks(course: Course, gate: Unit, track: str = TRACKS[0]) -> list[Check]:

@@ -85,6 +85,7 @@ class Gate(_Strict):
     """`missing` lists parts that the course has not built; a gate with any cannot be passed.
 
     With `borrows`, the untouched files of other modules than its own come from the reference, as in a module run.
+    A safety check on one of the `optional_files` counts only once the learner has written the code that it tests.
     """
 
     modules: list[str] = []
@@ -97,6 +98,7 @@ class Gate(_Strict):
     opens: list[Text] = []
     evidence: list[Text] = []
     safety: list[str] = []
+    optional_files: list[str] = []
     required: list[str] = []
     sections: dict[str, Section] = Field(min_length=1)
     bonuses: dict[str, Bonus] = {}
@@ -124,9 +126,17 @@ def read_gate(unit: Unit) -> Gate:
 
 
 def marked_safety(course: Course, unit: Unit, gate: Gate) -> list[str]:
-    """The checks of the gate and of its modules that carry the `safety_required` marker."""
-    units = [unit, *map(course.unit, gate.modules)]
-    return [check.id for owner in units for check in owner.checks if check.safety_required]
+    """The checks of the gate and of its modules that carry the `safety_required` marker.
+
+    A step file is its module's own work, so a check on one counts only if the gate lists it.
+    """
+    marked = [check.id for check in unit.checks if check.safety_required]
+    for module in map(course.unit, gate.modules):
+        for check in module.checks:
+            on_a_step = any(target.startswith(f"{module.id}/") for target in check.targets)
+            if check.safety_required and (check.id in gate.safety or not on_a_step):
+                marked.append(check.id)
+    return marked
 
 
 def files_used(course: Course, unit: Unit, track: str) -> set[str]:
