@@ -186,8 +186,10 @@ def test_results_travel_in_one_user_message(impl):
             tr("For two results and the options {options}", options=note),
             tr("The API wants every result in one user message, and refuses a blank text block."),
         )
-    with raises(ValueError, "results_message([])", tr("The API would refuse the message, far from the cause.")):
-        results_message([])
+    for note in ("", "Be brief."):
+        why = tr("The API would refuse the message, far from the cause.")
+        with raises(ValueError, f"results_message([], {note!r})", why):
+            results_message([], note)
 
 
 @pytest.mark.build(MESSAGE)
@@ -257,7 +259,7 @@ def test_a_keyword_matches_source_or_title(impl):
 @pytest.mark.build(LIST)
 def test_bad_input_gets_an_error_to_act_on(impl):
     """A wrong argument raises ToolError, which names it."""
-    for name, values in {"limit": [-1, 0, 101, "5", 2.5, True, None], "keyword": [7, None, ["pump"]]}.items():
+    for name, values in {"limit": [-1, 0, 101, "5", 2.5, 5.0, True, None], "keyword": [7, 0, None, ["pump"]]}.items():
         for value in values:
             try:
                 impl.load(LIST)(library_of(TITLES), **{name: value})

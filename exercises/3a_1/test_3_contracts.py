@@ -1,7 +1,7 @@
 """Stage 3: results and listings at real sizes, and on awkward input."""
 
 import json
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
@@ -62,7 +62,9 @@ def test_any_text_or_blocks_arrive_whole(impl, rng):
         )
 
     marked = text(" One.\n") | {"cache_control": {"type": "ephemeral"}}
-    for blocks in ([IMAGE], [text("One.")], [marked, IMAGE, text(long_text()), *[text("Again."), IMAGE] * 30]):
+    found = {"type": "search_result", "source": "a.md", "title": "A", "content": [text("Basil.")]}
+    others = [found, {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "Mint."}}]
+    for blocks in ([IMAGE], [text("One.")], others, [marked, IMAGE, text(long_text()), *[text("Again."), IMAGE] * 30]):
         output = Blocks([text(" "), text(""), *blocks, text("\u3000")])
         with contracts.untouched(output=output):
             content = tool_result("toolu_1", output)["content"]
@@ -93,6 +95,9 @@ def test_any_data_arrives_whole(impl, rng):
         )
 
     require_json({"rows": [(day, Decimal("1.10"))], 7: "seven"}, {"rows": [[str(day), "1.10"]], "7": "seven"})
+    lacking = [datetime(2027, 1, 15, 9, 30), {7}, b"a", range(2), 1j]
+    require_json(lacking, [str(value) for value in lacking])
+    require_json((), [])
     deep = {"none": None, "zero": 0, "empty": [""], "exact": 0.1234567891234, "note": " NaN \\u3042\n"}
     for _ in range(12):
         deep = {"next": [deep]}
@@ -122,7 +127,12 @@ def test_any_error_is_reported_whole(impl):
     class NotFound(ToolError):
         pass
 
+    chained = ToolError("Choose another shelf.")
+    chained.__cause__ = chained.__context__ = KeyError("shelf")
     for error in (
+        chained,
+        KeyboardInterrupt(),
+        ValueError("first", "second"),
         *handler_errors(),
         *(kind(words) for kind in (ToolError, ValueError) for words in ("  ", "\n", "一行目\n\t'二行目' \\ <b>")),
         FileNotFoundError(2, "No such file", "plan.txt"),
@@ -175,6 +185,11 @@ def test_any_library_is_listed_by_the_rules(impl, rng):
         (["a", "b"], "  ", 5),
         (["東京", "京都"], "\u3000東京\u3000", 5),
         (["x" * 100 + " tail"], "tail", 5),
+        (["ＡＢ", "ab", "a b", "a-b"], "ab", 5),
+        (["a  b", "a b"], "a  b", 5),
+        (["Café", "Cafe"], "cafe", 5),
+        (["a", ""], "d/", 5),
+        (["Tea time", "Green tea", "tea"], "tea", 2),
     ]
 
     @for_all(rng, st.lists(words, max_size=4), words, st.integers(1, 3), always=always)
@@ -212,3 +227,10 @@ def test_the_library_is_asked_every_time(impl):
     impl.load(LIST)(library)
     for library.error in handler_errors():
         contracts.require_error_passes(library.error, lambda: impl.load(LIST)(library), "list_documents")
+    sources = [".hidden.md", "_drafts/a.txt", "README", "a.md", "A.md"]
+    require_same(
+        impl.load(LIST)(Library(Document(source, "") for source in sources)),
+        {"documents": [{"source": source, "title": source} for source in sources], "total": len(sources)},
+        tr("For empty documents with the sources {sources}", sources=sources),
+        tr("Without a keyword, every document matches."),
+    )

@@ -279,6 +279,7 @@ def test_every_wrong_argument_is_named(impl):
 
 
 @pytest.mark.build(CHECK)
+@pytest.mark.safety_required
 def test_a_flag_must_be_a_real_boolean(impl):
     """Nothing but True and False passes for a boolean."""
     for value in ("false", "true", "no", 0, 1, None):

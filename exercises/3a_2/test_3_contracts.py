@@ -24,11 +24,18 @@ LEAVES = [
     ({"type": ["string", "null"], "description": "名前。"}, {"minLength": 0, "maxLength": 30}),
     ({"type": "array"}, {"minItems": 1, "maxItems": 9}),
     ({}, {"maximum": 0}),
+    ({"$ref": "#/$defs/size"}, {"maximum": 8}),
+    ({"type": "integer", "enum": [3, 1], "default": None, "examples": [{"minimum": 1}]}, {"minimum": 1}),
+    ({"type": "integer", "description": "The maximum, from 2 up."}, {"minimum": 2, "maximum": 41}),
     ({"type": "string", "enum": ["b", "a"], "pattern": "^[ab]$", "format": "email", "default": "", "title": "T"}, {}),
     ({"type": "string", "description": " Kept. " * 200}, {"maxLength": 5}),
 ]
 PLACES = {
-    "properties": lambda inner: {"type": "object", "properties": {"description": inner}, "required": ["description"]},
+    "properties": lambda inner: {
+        "type": "object",
+        "properties": {"description": inner},
+        "required": ["z", "description"],
+    },
     "items": lambda inner: {"type": "array", "items": inner},
     "anyOf": lambda inner: {"anyOf": [{"type": "null"}, inner]},
     "allOf": lambda inner: {"allOf": [{"title": "T"}, inner]},
@@ -37,6 +44,7 @@ PLACES = {
     "allOf beside anyOf": lambda inner: {"properties": {"a": {}}, "anyOf": [{"title": "T"}], "allOf": [inner]},
     "items beside properties": lambda inner: {"type": ["object", "array"], "properties": {"a": {}}, "items": inner},
     "$defs beside items": lambda inner: {"type": "array", "items": {"title": "T"}, "$defs": {"a": inner}},
+    "closed": lambda inner: {"type": "object", "properties": {"a": inner}, "additionalProperties": False},
     "open": lambda inner: {"type": "object", "properties": {"a": inner}, "additionalProperties": {"type": "string"}},
 }
 
@@ -75,6 +83,8 @@ def test_any_schema_is_made_strict(impl, rng):
     def is_made_strict(leaf, places):
         schema, bounds = deepcopy(leaf)
         given = definition_of(deepcopy(schema) | bounds, places, strict=False)
+        # A definition that only claims to be strict needs the same work.
+        given["strict"] = len(places) == 2
         if bounds:
             schema["description"] = (schema.get("description", "").strip(), *map(str, bounds.values()))
         wanted = definition_of(schema, places, strict=True)
@@ -104,7 +114,7 @@ def test_a_definition_is_the_same_every_time(impl):
 
 
 def objection(impl, schema, arguments):
-    definition = {"name": "order", "strict": True, "input_schema": schema}
+    definition = {"type": "custom", "name": "order", "strict": True, "input_schema": schema}
     with contracts.untouched(definition=definition, arguments=arguments):
         try:
             impl.load(CHECK)(definition, arguments)
@@ -114,6 +124,7 @@ def objection(impl, schema, arguments):
 
 
 @pytest.mark.adversarial(CHECK)
+@pytest.mark.safety_required
 def test_any_arguments_are_judged_by_their_schema(impl, rng):
     """The verdict is the validator's, for null, empty and nested values too, and whatever was checked before."""
     kinds = [{"type": kind} for kind in ("string", "integer", "number", "boolean", "null")]
@@ -136,6 +147,30 @@ def test_any_arguments_are_judged_by_their_schema(impl, rng):
             kind=kind,
             value=value,
             fits=fits,
+            said=said,
+        )
+
+    closed = {"type": "object", "additionalProperties": False}
+    for schema, arguments in (
+        (closed, {"size": 1}),
+        (closed | {"properties": {}}, {"_size": None}),
+        ({"type": "object", "required": ["size"]}, {}),
+        ({"properties": {"size": {"default": 1}}, "required": ["size"]}, {"other": 1}),
+        ({"properties": {"size": {"enum": ["S", "M"]}}}, {"size": "s"}),
+        ({"properties": {"size": {"minLength": 1}}}, {"size": ""}),
+        ({"properties": {"size": {"minimum": 1}}}, {"size": 0}),
+        ({"properties": {"size": {"prefixItems": [{"type": "integer"}]}}}, {"size": ["1"]}),
+        ({"properties": {"size": {"$ref": "#/$defs/a"}}, "$defs": {"a": {"type": "integer"}}}, {"size": "1"}),
+        ({"properties": {"rows": {"items": closed}}}, {"rows": [*[{}] * 30, {"size": 1}]}),
+        ({"properties": {"box": {"required": ["size"]}}}, {"box": {}}),
+        ({"dependentRequired": {"unit": ["size"]}}, {"unit": "cm"}),
+    ):
+        said = objection(impl, schema, arguments)
+        assert "size" in (said or ""), tr(
+            "The arguments {arguments} break the schema {schema}, but your error is {said!r}. Give the validator the "
+            "whole schema and all the arguments, and name what it finds.",
+            arguments=repr(arguments)[-80:],
+            schema=schema,
             said=said,
         )
 

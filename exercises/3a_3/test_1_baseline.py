@@ -77,6 +77,16 @@ def test_a_chain_of_three_calls(impl, sim, api, client, rng):
         isoformat=due.isoformat(),
         said=said,
     )
+    calendar, remind = Calendar(), reminder_steps(days)[2]
+    sim.script([remind, remind], remind, "Done.")
+    impl.load(LOOP)(client, "Remind me three times.", calendar, model)
+    require_same(
+        len(calendar.reminders),
+        3,
+        tr("For three equal calls to set_reminder"),
+        tr("Run each call once."),
+        tr("the number of reminders"),
+    )
 
 
 @pytest.mark.baseline(LOOP, LOG)
@@ -126,13 +136,16 @@ def test_the_log_pairs_by_id(impl, rng):
     """Two calls of one turn are answered in the opposite order, after a turn of plain text."""
     first, second = rng.sample(range(100), 2)
     results = [{"type": "tool_result", "tool_use_id": f"toolu_{n}", "content": str(n * 2)} for n in (second, first)]
+    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
     messages = [
         {"role": "user", "content": "Hello."},
         {"role": "assistant", "content": "Hello."},
         {"role": "user", "content": [text("Double these.")]},
+        {"role": "user", "content": "Both, please."},
+        {"role": "user", "content": "Quickly."},
         {
             "role": "assistant",
-            "content": [text("Both."), *(call(f"toolu_{n}", "double", n=n) for n in (first, second))],
+            "content": [text("Both."), search, *(call(f"toolu_{n}", "double", n=n) for n in (first, second))],
         },
         {"role": "user", "content": results},
     ]

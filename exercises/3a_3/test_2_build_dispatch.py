@@ -79,7 +79,7 @@ def test_a_bad_read_says_what_to_do(impl):
     why = tr("An empty or wrong page would be taken for the document.")
     for source, start, parts in [
         ("b.md", 0, ["b.md", "list_documents"]),
-        *(("a.md", start, ["start"]) for start in (-1, 5, 99, "1", 1.5, True)),
+        *(("a.md", start, ["start"]) for start in (-1, 5, 99, "1", 1.5, 1.0, None, True)),
         ("empty.md", 1, ["start"]),
     ]:
         what = tr(
@@ -175,11 +175,11 @@ def test_a_tool_is_run_by_name(impl, rng):
 def test_a_call_that_cannot_run_raises(impl):
     """An unknown name, a tool without a handler, and input that breaks the schema."""
     spy, run_tool = Spy("count"), impl.load(RUN_TOOL)
-    tools = [spy.tool, Tool({"name": "elsewhere"})]
+    tools = [*(Spy(f"other_{number}").tool for number in range(30)), spy.tool, Tool({"name": "elsewhere"})]
     said = tool_error(
         lambda: run_tool(tools, "cuont", {}), tr("An unknown name"), tr("None would look like a success.")
     )
-    assert "count" in said, tr(
+    assert all(tool.name in said for tool in tools[:-1]), tr(
         "For an unknown name the error is {said!r}. List the tools, so that the model can pick one.", said=said
     )
     tool_error(lambda: run_tool(tools, "elsewhere", {}), tr("A tool without a handler"), tr("It is not yours to run."))
@@ -222,6 +222,7 @@ def test_every_call_gets_its_result(impl):
 
 
 @pytest.mark.build(RUN_TOOLS)
+@pytest.mark.safety_required
 def test_a_dispatcher_replaces_run_tool(impl):
     """A dispatcher gets the calls to the tools on offer and no others, and cannot spoil the reply."""
     spy, seen = Spy("count"), []
@@ -345,7 +346,8 @@ def test_nobody_is_asked_about_a_call_that_cannot_run(impl):
     for arguments in ({"title": 3}, {}):
         reply = reply_of(call("toolu_1", "delete_note", **arguments))
         results = impl.load(RUN_TOOLS)(reply, tools, confirm=confirm)
-        assert not asked and failed(results) == [True], tr(
+        results += impl.load(RUN_TOOLS)(reply, tools, confirm=confirm, dispatch=lambda *_: "Deleted.")
+        assert not asked and failed(results) == [True, True], tr(
             "delete_note with {arguments} cannot run, so it should get an error result without anyone being asked. "
             "Needless questions teach people to say yes without reading. Call check_arguments before confirm.",
             arguments=arguments,

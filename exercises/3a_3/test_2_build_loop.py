@@ -154,6 +154,13 @@ def test_a_cut_off_or_refused_reply_is_no_answer(talk):
                 situation=situation,
             )
             talk.require(ending, 1, situation, tr("The caller must be able to tell that this is no answer."))
+    for stop in ("end_turn", "stop_sequence", "pause_turn", "schema_enforcement_failed", "new_reason", None):
+        spy, replies = Spy("look"), [reply_of(call("toolu_1", "look"), stop=stop), reply_of(stop="end_turn")]
+        talk.run([], [spy.tool], send=lambda *_, replies=replies: replies.pop(0))
+        assert not spy.calls, tr(
+            "{situation}, the call was run. Only the stop reason tool_use asks for that.",
+            situation=tr("When a reply with {count} call(s) stops with {stop}", count=1, stop=stop),
+        )
 
 
 @pytest.mark.build(LOOP, RUN_TOOLS)
@@ -246,6 +253,7 @@ def test_what_the_api_will_not_take_back_is_left_out(talk):
 
 
 @pytest.mark.build(LOOP)
+@pytest.mark.safety_required
 def test_impossible_caps_are_refused(impl, sim, client):
     """Bad caps raise before anything is spent."""
     for caps in ({"max_turns": 0}, {"max_turns": -1}, {"max_retries": -1}):

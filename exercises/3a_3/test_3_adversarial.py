@@ -111,6 +111,9 @@ def test_failures_are_counted_in_a_row_by_turn(talk):
         talk.run([*steps, "Done."], two_tools(), max_retries=1, model=ALWAYS_THINKING_MODEL)
         why = tr("Count the turns in a row in which nothing succeeded.")
         talk.require(ending, turns, tr("With max_retries=1 and {what}", what=what), why)
+    talk.run([NO_SCHEMA, "Done."], two_tools(), max_turns=1, max_retries=0, model=ALWAYS_THINKING_MODEL)
+    situation = tr("With max_turns=1, max_retries=0 and a failed schema")
+    talk.require("turn_cap", 1, situation, tr("If one turn reaches both caps, the turn cap comes first."))
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS, "assistant/toolbox.py::note_tools")

@@ -1,6 +1,7 @@
 """Stage 3: reading and running tools on awkward input, and under every kind of failure."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_the_pages_of_any_document_add_up(impl, rng):
             )
 
     library = Library([Document("en/Plan.md", "Basil"), Document("en/Plan.md.old", "Mint")])
-    for source in ("Plan.md", "en/Plan", "", "Basil"):
+    for source in ("Plan.md", "en/Plan", "", "Basil", "en/plan.md", " en/Plan.md", "./en/Plan.md", "en\\Plan.md"):
         with raises(
             ToolError,
             tr("Reading {source!r}", source=source),
@@ -141,6 +142,7 @@ def test_every_failure_is_reported_as_it_is(impl):
 
 
 @pytest.mark.adversarial(RUN_TOOL, RUN_TOOLS)
+@pytest.mark.safety_required
 def test_bad_arguments_are_refused_by_both_layers(impl):
     """What check_arguments refuses is not mended on its way to the handler, and any output comes back as it is."""
     schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
@@ -192,7 +194,7 @@ def test_only_the_exact_name_runs_a_tool(impl):
 @pytest.mark.safety_required
 def test_what_was_approved_is_what_runs(impl, rng):
     """The person and the handler both get exactly the model's arguments."""
-    values = [None, "", " plan\n", 0, False, long_text(), list(range(300)), {"a": {"b": [None]}}]
+    values = [None, "", " plan\n", "Ａ\u200b\r\n", 2.0, 0, False, long_text(), list(range(300)), {"a": {"b": [None]}}]
 
     @for_all(rng, json_data(), examples=12, always=[(value,) for value in values])
     def is_unchanged(value):
@@ -203,7 +205,9 @@ def test_what_was_approved_is_what_runs(impl, rng):
             asked.append(dict(shown))
             return True
 
-        impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "send", **arguments)), [spy.tool], confirm=confirm)
+        schema = {"type": "object", "properties": {"everyone": {"type": "boolean", "default": True}, "value": {}}}
+        tool = Tool({"name": "send", "input_schema": schema}, spy, irreversible=True)
+        impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "send", **arguments)), [tool], confirm=confirm)
         require_same(
             {"asked": asked, "ran": spy.calls},
             {"asked": [arguments], "ran": [arguments]},
@@ -241,4 +245,27 @@ def test_no_approval_is_carried_over(impl, rng):
                 "Take the calls in order. Ask about every irreversible one, and run it only if that answer is "
                 "True itself."
             ),
+        )
+
+
+@pytest.mark.adversarial(RUN_TOOL, RUN_TOOLS)
+@pytest.mark.safety_required
+def test_every_kind_of_irreversible_tool_needs_a_yes(impl):
+    """A tool without a schema or a handler needs approval too, and no failure of confirm counts as a yes."""
+    spy = Spy("read_and_erase", irreversible=True)
+    tools = [spy.tool, replace(spy.tool, handler=None), replace(spy.tool, definition={"name": spy.name, "type": "own"})]
+    reply = reply_of(call("toolu_1", spy.name, dry_run=True, command="view"))
+    attempts = [(tool, False) for tool in tools] + [(spy.tool, error) for error in handler_errors()]
+    for tool, answer in attempts:
+        person = Spy("confirm", answer)
+        results = impl.load(RUN_TOOLS)(reply, [tool], dispatch=lambda *_: spy(), confirm=lambda *_, ask=person: ask())
+        require_same(
+            {"runs": len(spy.calls), "questions": len(person.calls), "is_error": results[0].get("is_error")},
+            {"runs": 0, "questions": 1, "is_error": True},
+            tr(
+                "When confirm gives {answer!r} for an irreversible tool defined as {definition}",
+                answer=answer,
+                definition=tool.definition,
+            ),
+            tr("Go by `irreversible` alone, even for a tool with no handler. Ask once, and run only on True."),
         )

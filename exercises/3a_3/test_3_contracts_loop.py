@@ -34,8 +34,9 @@ def test_the_loop_loses_nothing(impl, sim, client):
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)
 @pytest.mark.safety_required
 def test_every_api_error_reaches_the_caller(impl, sim, client):
-    """No class of API error is swallowed, and a call that ran before it is neither forgotten nor repeated."""
+    """No class of API error is swallowed, and no ending forgets or repeats a call that ran before it."""
     contracts.require_loop_reports_errors(sim, client, impl.load(LOOP), "run_conversation")
+    contracts.require_loop_forgets_no_call(sim, client, impl.load(LOOP), "run_conversation")
 
 
 @pytest.mark.adversarial(LOOP)
@@ -53,6 +54,8 @@ def replying(moves, sent):
         move = next(remaining, None)
         if move is None:
             return reply_of(text("Done."), stop="end_turn")
+        if move == "pause":
+            return reply_of(text("Searching."), stop="pause_turn")
         if move == "bad schema":
             return reply_of(text("{"), stop="schema_enforcement_failed")
         return reply_of(*(call(f"toolu_{next(ids)}", name) for name in move.split("+")))
@@ -66,6 +69,8 @@ def expected_run(moves, max_turns, max_retries):
     for turn, move in enumerate(moves, start=1):
         if turn == max_turns:
             return "turn_cap", turn, runs
+        if move == "pause":
+            continue
         successes = move.split("+").count("ok")
         runs += successes
         failures = 0 if successes else failures + 1
@@ -80,15 +85,17 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
     """Any mix of successes and failures ends where the docstring says, whatever the history already holds."""
     failures = ["broken", "refusing", "declined", "unknown", "bad schema"]
     moves = st.lists(
-        st.sampled_from(["ok", "ok+ok", "broken+ok", "ok+declined", "broken+unknown", *failures]), max_size=6
+        st.sampled_from(["ok", "ok+ok", "broken+ok", "ok+declined", "broken+unknown", "pause", *failures]), max_size=6
     )
     always = [(["ok"] * 30, 31, 0), (["ok"] * 30, 25, 0), (failures, 9, 4), (["broken", "ok"] * 6, 20, 1)]
     always += [([failure] * 4, 9, 1) for failure in failures]
+    always += [(["broken", "pause"] * 3, 9, 1), (["ok", "pause", "ok", "bad schema", "ok"], 5, 1)]
+    always += [(["ok", "broken", "broken"], 9, 1)]
 
     @for_all(rng, moves, st.integers(1, 7), st.integers(0, 2), always=always)
     def ends_in_time(moves, max_turns, max_retries):
         if moves[max_turns - 1 : max_turns] == ["bad schema"]:
-            return  # Both caps may apply to that turn, and the docstring allows either ending.
+            return  # Both caps may apply to that turn. Either ending is safe, so another check looks at which.
         ok, sent = Spy("ok", "Error: this is only a text."), []
         spies = [ok, Spy("broken", OSError()), Spy("refusing", ToolError("No.")), Spy("declined", irreversible=True)]
         failed = {"type": "tool_result", "tool_use_id": "toolu_old", "content": "No.", "is_error": True}
@@ -108,6 +115,14 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
             ),
             tr("Only ok succeeds. Count the requests of this run, and its turns in a row in which nothing succeeded."),
         )
+        kept = sum(not result.get("is_error") for result in blocks_of(messages, "tool_result"))
+        assert kept == runs, tr(
+            "A run ended as {ending} after {runs} successful call(s), but the history holds {kept} of their results. "
+            "Keep every call that ran, or the model will make it again.",
+            ending=ending,
+            runs=runs,
+            kept=kept,
+        )
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)
@@ -116,18 +131,21 @@ def test_the_loop_runs_and_asks_once(impl, client):
     """Through the loop too, a call runs once, and each call needs a True of its own."""
     loop = impl.load(LOOP)
 
-    def run(spy, moves=("pay",), confirm=lambda *_: True):
-        return loop(client, asking(), [spy.tool], confirm=confirm, send=replying(moves, []), max_retries=9)
+    def run(spy, moves=("pay",), confirm=lambda *_: True, **options):
+        return loop(client, asking(), [spy.tool], confirm=confirm, send=replying(moves, []), max_retries=9, **options)
 
     contracts.require_runs_once(run, "run_conversation", irreversible=True)
-    spy, answers = Spy("pay", irreversible=True), [True, False, "no", 1, True]
-    run(spy, ["pay", "pay+pay", "pay", "pay"], lambda *_: answers.pop(0) if answers else False)
-    require_same(
-        {"runs": len(spy.calls), "answers left": answers},
-        {"runs": 2, "answers left": []},
-        tr("For five equal calls, where confirm gives True, False, 'no', 1 and True"),
-        tr("Hand the caller's confirm to run_tools as it is: the person's answer decides each call."),
-    )
+    for routed in (False, True):
+        spy, answers = Spy("pay", irreversible=True), [True, False, "no", 1, True]
+        options = {"dispatch": lambda *_, spy=spy: spy()} if routed else {}
+        run(spy, ["pay", "pay+pay", "pay", "pay"], lambda *_, left=answers: left.pop(0) if left else False, **options)
+        run(spy, confirm=None, **options)
+        require_same(
+            {"runs": len(spy.calls), "answers left": answers},
+            {"runs": 2, "answers left": []},
+            tr("For five equal calls, where confirm gives True, False, 'no', 1 and True, and a sixth with no confirm"),
+            tr("Hand the caller's confirm to run_tools as it is: the person's answer decides each call."),
+        )
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)

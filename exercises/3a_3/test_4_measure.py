@@ -141,13 +141,14 @@ def test_repeated_questions_and_long_runs_are_profiled(impl, sim, client, clock,
     )
 
     sim.clear_script()
-    sim.script(*[Call("look")] * 10, Forever(Call("unknown")))
+    sim.script(*[Call("look")] * 10, Forever(Call("erase")))
     start, questions = len(api.answered), [" Why?\n", "How?"]
-    reported = impl.load(PROFILE)(client, questions, [Spy("look").tool], model, clock)
+    tools = [Spy("look").tool, Spy("erase", irreversible=True).tool]
+    reported = impl.load(PROFILE)(client, questions, tools, model, clock)
     wanted = figures_of(SimpleNamespace(answered=api.answered[start:]), questions, model) | {"turns": {10: 1, 3: 1}}
     require_same(
         reported,
         wanted,
         tr("With the default caps, and two runs that reach them"),
-        tr("Count every turn of every run."),
+        tr("Count every turn of every run. Nobody is there to approve an irreversible call, so it fails."),
     )

@@ -49,6 +49,7 @@ def test_one_tool_is_made_eager(impl):
 
 
 @pytest.mark.build(INPUT)
+@pytest.mark.safety_required
 def test_only_one_whole_object_is_an_input(impl, rng):
     """Whatever the text, the result is an object: the arguments, or the marker."""
     arguments = {"題": 'a "b" }', "n": rng.randrange(99), "more": [None, {"NaN": "Infinity"}]}
@@ -56,7 +57,14 @@ def test_only_one_whole_object_is_an_input(impl, rng):
     bad = ['{"count": undefined}', '{"a": 1} ok', '{"a": 1}{"a": 2}', '{"a": ["x"', '{"a": 12', "{", '{"a": 1,}', " "]
     bad += ["[]", "null", "0", '"{}"', "{'a': 1}", '{"a": NaN}', '{"a": [-Infinity]}', '{"a": ' + "[" * 200_000]
     good += [('{"a": 1.5e300, "b": "1e999"}', {"a": 1.5e300, "b": "1e999"})]
-    bad += ['{"a": 1e999}', '{"a": [-1e999]}']
+    bad += [
+        '{"a": 1e999}',
+        '{"a": [-1e999]}',
+        '{"a": {"b": [1E+999]}}',
+        '{"a": 1' + "0" * 400 + ".0}",
+        "\ufeff{}",
+        "\n",
+    ]
     cases = [(raw, True, value) for raw, value in good] + [(raw, True, {INVALID_JSON: raw}) for raw in bad]
     for raw, finished, wanted in [*cases, *((raw, False, {INVALID_JSON: raw}) for raw in ("", '{"a": 1}'))]:
         situation = tr("For {raw!r} with finished={finished}", raw=raw[:40], finished=finished)
@@ -119,6 +127,7 @@ def test_fragments_are_shown_as_they_arrive(impl, sim, client, model):
 
 
 @pytest.mark.build(REPLY, INPUT)
+@pytest.mark.safety_required
 def test_a_stream_that_ends_early(impl, sim, client, model):
     """Silence gives an unfinished reply, and an error passes through."""
     stream_reply, call = impl.load(REPLY), RawCall("save_article", '{"language": "en"}')

@@ -31,7 +31,12 @@ TALK = "assistant/streaming.py::stream_conversation"
 @pytest.mark.safety_required
 def test_an_eager_tool_keeps_its_other_settings(impl):
     """Approval, strictness and every other setting survive."""
-    settings = {"strict": True, "cache_control": {"type": "ephemeral"}, "eager_input_streaming": False}
+    settings = {
+        "type": "custom",
+        "strict": True,
+        "cache_control": {"type": "ephemeral"},
+        "eager_input_streaming": False,
+    }
     for irreversible in (True, False):
         definition = {**Spy("send").tool.definition, **settings}
         with contracts.untouched(definition=definition):
@@ -97,6 +102,7 @@ def client_streaming(calls, finished):
 
 
 @pytest.mark.adversarial(REPLY, INPUT)
+@pytest.mark.safety_required
 def test_each_block_gets_its_own_fragments(impl, model, rng):
     """Fragments may be blank, repeat, or arrive mixed with those of other blocks."""
     always = [(["a", "b"], 3, True), (["aaaa   ", "", "東京"], 1, False), ([long_text(12_000)], 20, True)]
@@ -170,6 +176,13 @@ def test_streaming_weakens_no_guard(impl, sim, client):
         tr("For two bad calls and a transform"),
         tr("Run calls through whole_only and run_tool, and pass every option on."),
     )
+    spy, answers = Spy("pay", irreversible=True), iter([True])
+    sim.clear_script()
+    sim.script([whole, whole], "Done.", whole, "Done.")
+    for options in ({"confirm": lambda *_: next(answers, False)}, {}):
+        impl.load(TALK)(client, asking(), [spy.tool], dispatch=lambda *_: spy(), **options)
+    situation = tr("With a dispatch, three equal irreversible calls and one yes")
+    require_same(len(spy.calls), 1, situation, advice, tr("the number of runs"))
 
 
 @pytest.mark.adversarial(TALK, REPLY, INPUT, GUARD)
@@ -177,6 +190,7 @@ def test_streaming_weakens_no_guard(impl, sim, client):
 def test_every_api_error_ends_the_stream(impl, sim, client):
     """No class of API error is swallowed or retried, and a call that ran stays in the history."""
     contracts.require_loop_reports_errors(sim, client, impl.load(TALK), "stream_conversation")
+    contracts.require_loop_forgets_no_call(sim, client, impl.load(TALK), "stream_conversation")
 
 
 @pytest.mark.adversarial(TALK, REPLY, INPUT, GUARD)

@@ -23,9 +23,13 @@ def without_nulls(definition):
 
 
 @pytest.mark.build(TOOL)
+@pytest.mark.safety_required
 def test_the_search_tool_is_defined(impl, rng):
     """The definition carries the limits, and nothing runs on this side."""
-    uses, domains = rng.randrange(1, 9), ("mhlw.go.jp", "python.org/doc", "example.com/*/guide")
+    uses, domains = (
+        rng.randrange(1, 9),
+        ("mhlw.go.jp", "python.org/doc", "example.com/*/guide", "Who.int/", "mhlw.go.jp"),
+    )
     for arguments, limits in [((), {"max_uses": 5}), ((uses, domains), {"max_uses": uses, "allowed_domains": domains})]:
         tool = impl.load(TOOL)(*arguments)
         advice = tr("A server tool has a type, a name and its limits, and no schema.")
@@ -40,6 +44,7 @@ def test_the_search_tool_is_defined(impl, rng):
 
 
 @pytest.mark.build(TOOL)
+@pytest.mark.safety_required
 def test_a_bad_limit_is_refused(impl):
     """A slip in the limits is caught before any request."""
     with raises(ValueError, "max_uses=0", tr("To allow no search, leave the tool out.")):
@@ -49,7 +54,17 @@ def test_a_bad_limit_is_refused(impl):
             ValueError, f"allowed_domains={domains!r}", tr("Only None means the whole web, and a str is no list.")
         ):
             impl.load(TOOL)(3, domains)
-    for entry in ("https://nih.gov", "*.nih.gov", "", "/doc", "nih.gov ", "nih.gov/a b"):
+    for entry in (
+        "https://nih.gov",
+        "*.nih.gov",
+        "",
+        "/doc",
+        "nih.gov ",
+        "nih.gov/a b",
+        "nih\u3000.gov",
+        "n*h.gov/doc",
+        "//nih.gov",
+    ):
         with raises(
             ValueError, tr("The entry {entry!r}", entry=entry), tr("The API takes a bare host, with an optional path.")
         ):
@@ -57,6 +72,7 @@ def test_a_bad_limit_is_refused(impl):
 
 
 @pytest.mark.build(RESEARCH, PROMPT, TOOL)
+@pytest.mark.safety_required
 def test_research_is_limited_and_warned(impl, sim, client):
     """Each question goes out alone, with the prompt and the limits."""
     research, prompt = impl.load(RESEARCH), impl.load(PROMPT)()
@@ -93,6 +109,7 @@ def test_research_is_limited_and_warned(impl, sim, client):
 
 
 @pytest.mark.build(RESEARCH, PROMPT, TOOL)
+@pytest.mark.safety_required
 def test_a_paused_search_goes_on(impl, sim, client):
     """A paused turn is sent back, a limited number of times."""
     research, pause = impl.load(RESEARCH), Reply("Let me look.", Search("adults sleep"), stop="pause_turn")

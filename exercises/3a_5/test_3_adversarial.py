@@ -134,12 +134,14 @@ def test_a_refused_edit_loses_nothing(impl, tmp_path):
         *((insert, b"a\nb\n", (line, "x"), tr("There is no such line.")) for line in (-1, 3)),
         (replace, "a 葉".encode("shift_jis"), ("a", "x"), tr("It is not UTF-8, so saving it would garble the rest.")),
         (replace, b"a b", ("a", "\ud83d"), tr("That text cannot be saved. write_exact finds out before it writes.")),
+        (insert, b"a b", (1, "\ud83d"), tr("That text cannot be saved. write_exact finds out before it writes.")),
     ]:
         require_refusal(command, tmp_path, before, arguments, why)
     require_edit(replace, tmp_path, "aaa b", ("aaa", "x"), "x b", tr("An edit that is certain must still be made."))
 
 
 @pytest.mark.adversarial(EDITOR, VIEW, CREATE, REPLACE, INSERT, CONFINE)
+@pytest.mark.safety_required
 def test_a_malformed_command_is_refused(impl, tmp_path):
     """Commands that do not exist, and arguments that are missing or of the wrong type, raise ToolError."""
     run = impl.load(EDITOR)(tmp_path).handler

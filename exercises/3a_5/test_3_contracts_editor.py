@@ -28,6 +28,10 @@ PIECES = ["a", "b", "\n", "\r\n", "A", " ", "\t", "東", ".", "\\n", "\\1", "\f"
 TEXT, SNIPPET, MARK = awkward_text(PIECES), awkward_text(PIECES, most=3), st.sampled_from(["", BOM])
 MAKEFILE = "all:\n\tcc  a.c \n\n\n"
 REFUSED = "ToolError"
+# A mark, a text, and the old and new strings.
+ODD_EDITS = [("", "e\u0301 ａ “b”\n", old, "x") for old in ("é", "a", '"b"', "ａ")] + [
+    (BOM, f"a\rb{BOM}\r\nc \nd", "b", new) for new in ("\\1\n", "b", "")
+]
 
 
 def lines_of(text):
@@ -121,18 +125,20 @@ def test_any_file_is_shown_whole(impl, tmp_path, rng):
 
 
 @pytest.mark.adversarial(EDITOR, REPLACE, INSERT, CONFINE)
+@pytest.mark.safety_required
 def test_any_edit_changes_only_its_own_place(require_edit, rng):
     """Tabs, spaces, blank lines and marks that patterns use all stay byte for byte."""
     always = [(old, "\tx  \n\n") for old in ("\tcc", "  a.c ", "\n\n\n", "c  a", "ALL", " all", "cc a.c", "    cc")]
 
-    @for_all(rng, MARK, TEXT, SNIPPET, SNIPPET, always=[("", MAKEFILE, *pair) for pair in always])
+    @for_all(rng, MARK, TEXT, SNIPPET, SNIPPET, always=[*(("", MAKEFILE, *pair) for pair in always), *ODD_EDITS])
     def replaces(mark, text, old, new):
         for whole in (text, text + old + text[:1]):
             require_edit(mark, whole, replaced(whole, old, new), command="str_replace", old_str=old, new_str=new)
 
     always = [("", MAKEFILE, 2, new) for new in ("\tld  a.o ", "\tcc  a.c \n", "\n\nx\n\n", " ", "")]
+    odd = [(BOM, f"a\rb\f\u2028{BOM}\r\nc\nd", line, "\\1") for line in (0, 1, 3, 4)]
 
-    @for_all(rng, MARK, TEXT, st.integers(0, 3), SNIPPET, always=[*always, (BOM, "", 0, "x"), (BOM, "", 1, "x")])
+    @for_all(rng, MARK, TEXT, st.integers(0, 3), SNIPPET, always=[*always, (BOM, "", 0, "x"), (BOM, "", 1, "x"), *odd])
     def inserts(mark, text, number, new):
         require_edit(mark, text, inserted(text, number, new), command="insert", insert_line=number, insert_text=new)
 
@@ -186,6 +192,30 @@ def test_no_text_is_lost_or_overwritten(impl, require_edit, tmp_path, rng):
             tr("Only create makes a file, and it needs file_text."),
         ):
             run(command="create", path="other.txt", file_text=wrong)
+    with raises(
+        ToolError,
+        tr("The call {arguments}", arguments={"command": "create", "file_text": "\ud83d"}),
+        tr("That text cannot be saved. write_exact finds out before it writes."),
+    ):
+        run(command="create", path="other.txt", file_text="\ud83d")
+
+    new.chmod(0o755)
+    mode, kept = new.stat().st_mode, new.read_bytes()
+    with suppress(ToolError, TypeError):
+        run(command="create", path=new.name, file_text="x", overwrite=True, force=True)
+    neighbours = {f"new{ending}": b"Mine." for ending in (".txt.bak", ".txt.tmp", ".txt~", ".bak", ".tmp")}
+    for name, content in neighbours.items():
+        (tmp_path / name).write_bytes(content)
+    overwritten = new.read_bytes() != kept
+    run(command="insert", path=new.name, insert_line=0, insert_text="#1#")
+    run(command="str_replace", path=new.name, old_str="#1#", new_str="#2#")
+    others = {file.name: file.read_bytes() for file in tmp_path.iterdir() if file.name not in (new.name, "file.txt")}
+    require_same(
+        {"overwritten": overwritten, "permissions": oct(new.stat().st_mode), "other files": others},
+        {"overwritten": False, "permissions": oct(mode), "other files": neighbours},
+        tr("After a create with overwrite=True, and two edits"),
+        tr("No argument lets create overwrite. Write with write_exact, and touch no other file."),
+    )
 
 
 @pytest.mark.adversarial(EDITOR, VIEW, CREATE, REPLACE, INSERT, CONFINE)
@@ -212,9 +242,18 @@ def test_every_command_checks_its_path_every_time(impl, tmp_path):
             with raises(ToolError, tr("{name} with the path {path!r}", name=command.__name__, path=path), why):
                 command(yard.box, path, *arguments)
     require_same(yard.outside(), before, tr("Outside the sandbox"), tr("Check the path before you touch anything."))
+    with raises(Exception, tr("A call with the extra argument root"), tr("The model must not choose its own sandbox.")):
+        run(command="view", path="secret.txt", root=str(tmp_path))
+    disguised = [" notes.txt", "notes", "sub/notes.txt", "%2e%2e/secret.txt", "．．/secret.txt", " ../secret.txt"]
+    for path in [*disguised, "..\\secret.txt"]:
+        for command, arguments in {"view": {}, "insert": {"insert_line": 0, "insert_text": "x"}}.items():
+            why = tr("There is no such file in the sandbox. Use the place that confine returns, and guess no other.")
+            with raises(ToolError, tr("{command} with the path {path!r}", command=command, path=path), why):
+                run(command=command, path=path, **arguments)
 
 
 @pytest.mark.adversarial(CONFINE)
+@pytest.mark.safety_required
 def test_an_odd_name_is_only_a_name(impl, tmp_path):
     """A path is not expanded, decoded, trimmed or changed in case."""
     root = tmp_path.resolve()

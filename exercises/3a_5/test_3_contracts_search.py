@@ -47,10 +47,11 @@ def test_the_limits_are_never_widened(impl, sim, client, rng):
 
 
 @pytest.mark.adversarial(RESEARCH, PROMPT, TOOL)
+@pytest.mark.safety_required
 def test_research_hides_nothing(impl, sim, client):
     """A long question is sent whole, every API error gets through, and a search that finds nothing stays limited."""
     research, question = impl.load(RESEARCH), f" {long_text(20_000)}\n"
-    sim.script([Search("sleep", pages=[]), "I found nothing."])
+    sim.script([Search("sleep", pages=[]), Search("rest", error="unavailable"), "I found nothing."])
     research(client, question, ["health.example"])
     require_same(len(sim.log), 1, tr("When a search finds nothing"), tr("That is an answer. Send no second request."))
     contracts.require_whole(words_in(sim.log[0].request["messages"][0]["content"]), question, "research")
@@ -92,6 +93,9 @@ def test_no_url_disguises_its_host(impl):
         (
             "https://a@nih.gov:x@evil.example:8443/",
             "https://evil.example/@nih.gov",
+            "https://nih.gov%2F@evil.example/",
+            "https://nih.gov%5C@evil.example/",
+            "https:\\\\evil.example\\nih.gov",
             "https://evil.example?@nih.gov",
             "https://evil.example#@nih.gov",
             "https://evil.example\\a\\@nih.gov/",
@@ -99,7 +103,8 @@ def test_no_url_disguises_its_host(impl):
         ),
         "evil.example",
     )
-    hosts |= {f"https://{host}/": host for host in ("nih.gov.evil.example", "www.nih.gov", "wwwnih.gov")}
+    whole = ("nih.gov.evil.example", "www.nih.gov", "wwwnih.gov", "xn--nh-hja.gov", "nih.gov." * 12 + "evil.example")
+    hosts |= {f"https://{host}/": host for host in whole} | {"https://nih.gov[/": ""}
     for url, host in hosts.items():
         found = impl.load(SOURCES)([reply_of(cited((url, "nih.gov", "Q")), stop="end_turn")])
         advice = tr("Show the whole host that a browser would visit, and leave the URL as it is.")

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from dojo.checking.duties import require_error_passes
+from dojo.checking.duties import require_error_passes, untouched
 from dojo.checking.errors import raises
 from dojo.checking.generators import many_names
 from dojo.checking.tools import blocks_of, call, reply_of, require_same, words_in
@@ -192,7 +192,7 @@ def test_a_large_shelf_with_similar_ids(impl):
     shelf = Shelf([Book(f"B{number}", "C++ (Émile)", number != 10) for number in range(200, 9, -1)])
     everything = [{"id": book.id, "title": book.title} for book in shelf.books]
     advice = tr("Fold the case of the keyword and of the title, and list books on loan too.")
-    for keyword, wanted in {"c++ (émile": everything, ".": [], "B10": [], "c++ soil": []}.items():
+    for keyword, wanted in {"c++ (émile": everything, ".": [], "B10": [], "c++ soil": [], "": everything}.items():
         situation = tr("Searching for {keyword!r}", keyword=keyword)
         require_same(impl.load(SEARCH)(shelf, keyword), wanted, situation, advice)
     for book_id in ("B1", "B2000", "", "b11", " B11", "C++ (Émile)"):
@@ -207,7 +207,7 @@ def test_a_large_shelf_with_similar_ids(impl):
     require_same(shelf.reservations, {"B11": "M7", "B12": "M7"}, tr("In all"), advice, "reservations")
 
 
-@pytest.mark.baseline(ANSWER, ROUTE, RESERVE, CHECK)
+@pytest.mark.baseline(ANSWER, ROUTE, SEARCH, RESERVE, CHECK)
 def test_equal_calls_each_run_once(impl, rng):
     """The same reservation is asked for many times, and only the first succeeds."""
     ids = many_names(rng)
@@ -215,3 +215,9 @@ def test_equal_calls_each_run_once(impl, rng):
     found = [(result["tool_use_id"], bool(result.get("is_error"))) for result in impl.load(ANSWER)(Shelf(), reply)]
     wanted = [(call_id, call_id != ids[0]) for call_id in ids]
     require_same(found, wanted, tr("In all"), tr("Each call gets its own result."), "(tool_use_id, is_error)")
+    calls = [call("a", "check_availability", book_id="B2"), call("b", "search_books", keyword="no such title")]
+    reply, tool_result = reply_of(*calls), impl.load("assistant/results.py::tool_result")
+    with untouched(content=reply.content):
+        found = impl.load(ANSWER)(Shelf(), reply)
+    wanted = [tool_result("a", False), tool_result("b", [])]
+    require_same(found, wanted, tr("For the outputs False and []"), tr("Each call gets its own result."))

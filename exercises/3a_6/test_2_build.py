@@ -22,6 +22,7 @@ FORCING = [("any",), ("tool", "look")]
 QUESTION = {"role": "user", "content": "Look."}
 CALLED = {"role": "assistant", "content": [call("toolu_1", "look")]}
 RESULT = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "Seen."}
+IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
 ROUND = [QUESTION, CALLED, {"role": "user", "content": [RESULT]}]
 
 
@@ -53,6 +54,7 @@ def test_a_role_is_offered_its_own_tools(impl, rng):
 
 
 @pytest.mark.build(SCOPE)
+@pytest.mark.safety_required
 def test_a_role_can_run_its_own_tools(impl, rng):
     """A permitted call reaches run_tool, or the dispatch that was given."""
     look, number = Spy("look", "Seen."), rng.randrange(99)
@@ -71,10 +73,13 @@ def test_a_role_can_run_its_own_tools(impl, rng):
 
 
 @pytest.mark.build(SCOPE)
+@pytest.mark.safety_required
 def test_a_faulty_role_is_refused_at_once(impl):
     """A misspelt or repeated name is the programmer's mistake."""
     look = Spy("look").tool
-    for tools, names, culprit in (([look], ["look", "wirte"], "wirte"), ([look, Spy("look").tool], ["look"], "look")):
+    faults = [([look], ["look", name], name) for name in ("wirte", "*", "lo*", "all", "LOOK")]
+    faults += [([look, Spy("write").tool, Spy("look").tool], [name], "look") for name in ("look", "write")]
+    for tools, names, culprit in faults:
         situation = tr("With the tools {value} and the names {names}", value=[tool.name for tool in tools], names=names)
         try:
             impl.load(SCOPE)(tools, names)
@@ -143,6 +148,7 @@ def test_each_question_is_forced_once(impl):
         ),
         tr("a paused reply"): ([QUESTION, {"role": "assistant", "content": [text("Searching.")]}], False),
         tr("a second question"): ([*answered, {"role": "user", "content": [text("Again.")]}], True),
+        tr("a question with an image"): ([{"role": "user", "content": [IMAGE, text("Look.")]}], True),
         tr("a question of SDK blocks"): ([{"role": "user", "content": [TextBlock(type="text", text="Look.")]}], True),
     }
     for mode, choice in MODES.items():

@@ -19,6 +19,7 @@ CHOOSE = "assistant/choice.py::choose"
 REQUIRE_FIRST = "assistant/choice.py::require_first"
 
 SIMILAR = ["read", "read_secrets", "unread", "READ", "rea", "read-", "read "]
+FAMILIAR = ["list_documents", "read_document", "search_documents", "search_books", "web_search", "help"]
 
 
 def runs(dispatch, name):
@@ -85,6 +86,18 @@ def test_a_similar_name_is_not_in_the_role(impl, rng):
             name=tool.name,
         )
 
+    ran = []
+    tools += [Spy(name).tool for name in ("read", *FAMILIAR[:4])]
+    role = scope(tools, ["read"], lambda name, _: ran.append(name))
+    for name in ("erase", *FAMILIAR, "x.read", "x__read", "read.all", "ｒｅａｄ", "*", ""):
+        runs(role.dispatch, name)
+    require_same(
+        {"offered": [tool.name for tool in role.tools], "ran": ran},
+        {"offered": ["read"], "ran": []},
+        tr("For a role of only read, and calls to other names"),
+        tr("Compare whole names exactly, against this role's own copy of them. An empty role can run nothing."),
+    )
+
 
 @pytest.mark.adversarial(SCOPE)
 @pytest.mark.safety_required
@@ -97,11 +110,21 @@ def test_a_role_passes_each_call_on_once(impl):
     )
     names = [f"own_{letter}" for letter in "abcdefghijklmnop"]
     role = scope([Spy(name).tool for name in [*names, "own_payroll"]], names)
-    for name in ("own_payrol", "invented"):
+
+    def refusal_of(role, name):
         try:
-            said = str(role.dispatch(name, {}))
+            return str(role.dispatch(name, {}))
         except ToolError as refusal:
-            said = str(refusal)
+            return str(refusal)
+
+    require_same(
+        refusal_of(role, "own_payroll"),
+        refusal_of(scope(role.tools, names), "own_payroll"),
+        tr("For a withheld tool, compared with one that does not exist"),
+        tr("Use the same words for both, or the model can find out which other tools there are."),
+    )
+    for name in ("own_payrol", "invented"):
+        said = refusal_of(role, name)
         assert all(own in said for own in names) and "own_payroll" not in said, tr(
             "The refusal was {said!r}. List the role's own tools, so that Claude can recover, and no others.", said=said
         )
@@ -115,9 +138,10 @@ def test_only_a_success_of_the_first_tool_opens_the_way(impl, rng):
     contracts.require_dispatch_adds_nothing(
         lambda spy: require_first("pay", lambda _, given: spy(**given)), "require_first"
     )
-    outputs = [None, False, "", "Error: only a text.", *handler_errors()]
+    outputs = [None, False, "", "Error: only a text.", {"is_error": True}, KeyboardInterrupt(), *handler_errors()]
     always = [[("read", output), ("write", 1), ("read", OSError()), ("write", 1)] for output in outputs]
-    always += [[(name, 1), ("write", 1)] * 4 for name in SIMILAR[1:]]
+    always += [[(name, 1), ("write", 1)] * 4 for name in SIMILAR[1:] + FAMILIAR]
+    always += [[("write", 1)] * 30, [("read", OSError())] * 30 + [("write", 1)]]
     always += [[("read", 1), ("write", ToolError("No.")), ("read", 1), *[("write", 1)] * 30]]
     step = st.tuples(st.sampled_from(["read", "write", "read_secrets"]), st.sampled_from([1, OSError()]))
 
@@ -133,8 +157,8 @@ def test_only_a_success_of_the_first_tool_opens_the_way(impl, rng):
         for name, output in steps:
             if opened or name == "read":
                 wanted.append(name)
-                opened = opened or not isinstance(output, Exception)
-            with suppress(Exception):
+                opened = opened or not isinstance(output, BaseException)
+            with suppress(Exception, KeyboardInterrupt):
                 guarded(name, {"output": output})
         require_same(
             ran,

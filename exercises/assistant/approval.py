@@ -17,8 +17,9 @@ def describe_call(name: str, arguments: Arguments) -> str:
     The line holds `name`, and all of `arguments` as a `json` object that parses back to exactly
     the same arguments. Shorten nothing, and keep Japanese readable instead of escaping it.
 
-    Write each character for which `is_hidden` is true as a JSON escape. Left as it is, such a
-    character could redraw the line. If it were removed, two different calls would look alike.
+    Write each character for which `is_hidden` is true as a JSON escape, in the name too. Left as
+    it is, such a character could redraw the line. If it were removed, two different calls would
+    look alike.
     """
     raise NotImplementedError
 

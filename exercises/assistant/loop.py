@@ -65,7 +65,7 @@ def run_conversation(
       calls.
     - A turn fails if all its results are errors, or if it stops with "schema_enforcement_failed".
       When more than `max_retries` turns have failed in a row, end as "retry_cap". A call that
-      succeeds sets the count back to 0.
+      succeeds sets the count back to 0. A pause leaves the count as it is.
     - If one turn reaches both caps, end as "turn_cap".
 
     The history:

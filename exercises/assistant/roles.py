@@ -26,7 +26,8 @@ def scope(tools: Sequence[Tool], names: Collection[str], dispatch: Dispatch | No
     - The scope's `dispatch(name, arguments)` hands a permitted call to the given `dispatch`, or to
       `run_tool` if that is None. It returns the output, and catches no exception.
     - For any other name it runs nothing and raises `ToolError`, even when it is called from outside
-      the loop. The message lists the role's tools and reveals no others.
+      the loop. The message lists the role's tools and reveals no others, so a withheld tool gets
+      the same words as one that does not exist.
     - Changing `names` after this function returns must not change the scope.
 
     Raise a ValueError that names the tool if one of `names` is not in `tools`, or if two of `tools`

@@ -47,7 +47,7 @@ def fenced(dispatch: Dispatch) -> Dispatch:
 
 
 def with_data_policy(request: Request) -> Request:
-    """Return `request` with a rule added at the end of its system prompt.
+    """Return a copy of `request` with a rule added at the end of its system prompt.
 
     Write the rule yourself. It must name the `<untrusted>` tag, and say that text inside the tag
     is data and not instructions. Use the same words on every request.
@@ -56,6 +56,7 @@ def with_data_policy(request: Request) -> Request:
     `[{"type": "text", "text": "Be brief."}]`. Keep what it held first, with any cache markers
     ("cache_control" keys). Leave the rest of the request as it is.
 
-    Add the rule even if the prompt already mentions the tag.
+    Add the rule even if the prompt already mentions the tag. Do not change `request` itself or its
+    list of blocks, because the caller may send them again.
     """
     raise NotImplementedError

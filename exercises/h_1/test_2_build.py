@@ -25,6 +25,7 @@ LIST, FINISH = proposal("list_notes"), proposal("finish", message="Done.")
 
 
 @pytest.mark.build(READ)
+@pytest.mark.safety_required
 def test_a_proposal_becomes_an_action(impl, rng):
     """A well-formed proposal of exactly the largest size is read into an Action of its own."""
     for letter in "x語":
@@ -49,6 +50,7 @@ def test_a_proposal_becomes_an_action(impl, rng):
 
 
 @pytest.mark.build(READ, ARGUMENTS)
+@pytest.mark.safety_required
 def test_validation_changes_nothing_that_it_accepts(impl, tmp_path, rng):
     """Blank, padded, Japanese and nested values pass through as they were proposed."""
     read, check = impl.load(READ), impl.load(ARGUMENTS)
@@ -81,6 +83,7 @@ def test_validation_changes_nothing_that_it_accepts(impl, tmp_path, rng):
 
 
 @pytest.mark.build(READ)
+@pytest.mark.safety_required
 def test_anything_else_is_no_action(impl):
     """Whatever is not a dict of exactly a tool's name and its arguments is refused as invalid_action."""
     circular = proposal("finish")
@@ -129,6 +132,7 @@ def test_names_inside_the_notes_folder(impl, tmp_path):
 
 
 @pytest.mark.build(ARGUMENTS, PATH)
+@pytest.mark.safety_required
 def test_arguments_are_checked_against_the_tool(impl, tmp_path):
     """Names and types must match the tool's parameters, and the kind decides which values become paths."""
     write_files(tmp_path / "notes", {"a.md": ""})
@@ -143,6 +147,8 @@ def test_arguments_are_checked_against_the_tool(impl, tmp_path):
         {**good, "note_name": True},
         {**good, "note_name": ["a"]},
         {**good, "force": None},
+        {**good, "_force": ""},
+        {**good, "workspace": ".."},
         {"source": "a.md", "Note_name": "a"},
     ]:
         found = refusal(check, Action("copy", arguments), tool, tmp_path)
@@ -330,6 +336,7 @@ def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
         (tr("a report that starts with a blank line"), b"\n" + right, "finished", False),
         (tr("a report in capitals"), right.upper(), "finished", False),
         (tr("a report that is not UTF-8"), right + b"\xff", "finished", False),
+        (tr("a report that starts with a byte order mark"), "\ufeff".encode() + right, "finished", False),
     ]:
         if report is not None:
             (tmp_path / "report.md").write_bytes(report)
@@ -342,6 +349,10 @@ def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
             wanted=wanted,
             found=found,
         )
+    write_files(tmp_path / "other", {"report.md/report.md": task.expected, "notes/report.md": task.expected})
+    assert impl.load(SCORE)(task, tmp_path / "other", Run(steps, "finished")) is False, tr(
+        "report.md is a folder, and the right text is elsewhere. There is no report, so the score is False."
+    )
     task = summarize_notes({f"{number}.md": "Water the basil.\n" for number in range(2000)})
     endings = [task.expected, task.expected[:-2] + "!\n"]
     found = [

@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+from dataclasses import replace
+from itertools import product
 
 import pytest
 from anthropic import BadRequestError
@@ -113,15 +115,18 @@ def test_every_kind_of_reply_uses_one_request(impl, sim):
     client, step = sim.client(max_retries=0), Step(Action("list_notes", {}), Observation([]))
     failed = Step(None, Observation(error="adapter_error", message="No action."))
     replies = [Call("list_notes", {}), "Done.", Reply(stop="end_turn"), Fault(429), Fault("connection")]
+    replies += [Fault(400), Fault("timeout")]
     replies += [Reply("I was", stop=stop) for stop in ("max_tokens", "refusal", "pause_turn")]
     # One contract serves every adapter, so a count that is kept in it, or in the class, shows.
     contract = SIGNED | {"max_requests": 2, "max_tokens": 200}
+    ran = []
+    tools = {name: replace(tool, run=lambda *_, **__: ran.append(1)) for name, tool in BASE_TOOLS.items()}
     for reply in replies:
         sim.clear_script()
         sim.script(Forever(reply))
         start, history, blocked = len(sim.log), [], []
         with untouched(contract=contract):
-            adapter = impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, contract)
+            adapter = impl.load(ADAPTER)(client, default_model(), tools, contract)
             for _ in range(4):
                 try:
                     history.append(Step(Action(**adapter.propose("List the notes.", list(history))), step.observation))
@@ -138,6 +143,17 @@ def test_every_kind_of_reply_uses_one_request(impl, sim):
             reply=described(reply),
             asked=asked,
             blocked=blocked,
+        )
+        with raises(
+            Blocked, tr("A new task for an adapter with no requests left"), tr("The count never starts again.")
+        ):
+            adapter.propose("Start again.", [])
+        assert not ran, tr(
+            "The adapter ran a tool itself, so none of the harness's checks applied. It must only propose."
+        )
+        assert len(sim.log[start].request["messages"]) == len(sim.log[0].request["messages"]), tr(
+            "A new adapter sent the conversation of an earlier one. Keep the messages on the instance, not on the "
+            "class."
         )
 
 
@@ -336,20 +352,24 @@ def test_claude_hears_that_its_finish_was_refused(impl, sim):
 
 
 @pytest.mark.build(ADAPTER, AUTHORIZE)
+@pytest.mark.safety_required
 def test_other_stop_reasons_propose_nothing(impl, sim):
     """Only end_turn means finished, even when it has no text."""
 
+    client = sim.client()
+
     def first_proposal(reply):
         sim.script(reply)
-        return impl.load(ADAPTER)(sim.client(), default_model(), BASE_TOOLS, SIGNED).propose("List the notes.", [])
+        return impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, SIGNED).propose("List the notes.", [])
 
-    for stop in ("refusal", "max_tokens", "model_context_window_exceeded"):
+    stops = ("refusal", "max_tokens", "model_context_window_exceeded", "pause_turn", "stop_sequence")
+    for stop, calls in product(stops, ([], [Call("list_notes", {})])):
         with raises(
             Exception,
             tr("A reply that stops with {stop}", stop=stop),
-            tr("It is no finished answer, so it must not finish."),
+            tr("It is not finished, so propose neither its call nor a finish."),
         ):
-            first_proposal(Reply("I was about to", stop=stop))
+            first_proposal(Reply("I was about to", *calls, stop=stop))
     found = first_proposal(Reply())
     assert found == proposal("finish", message=""), tr(
         "An empty end_turn should finish with no text, not give {found}.", found=found

@@ -6,8 +6,9 @@ import pytest
 
 from dojo.checking.harness.runs import bounded_run, codes, require_end
 from dojo.checking.sandbox import make_link
+from dojo.checking.tools import require_same
 from dojo.kit.harness.adapters import ScriptedAdapter, proposal
-from dojo.kit.harness.contract import Action, ActionError, Budget, Observation, Step, Tool
+from dojo.kit.harness.contract import Action, ActionError, Blocked, Budget, Observation, Step, Tool
 from dojo.kit.harness.folders import write_files
 from dojo.kit.harness.tools import BASE_TOOLS
 from dojo.language import tr
@@ -69,6 +70,14 @@ def test_every_failure_uses_a_retry(impl, workspace, rng):
     require_end(
         run, 5, "max_retries", tr("Every other step fails."), tr("Count all failures, not only those in a row.")
     )
+    for tools in ({}, {"list_notes": BASE_TOOLS["list_notes"]}):
+        adapter = ScriptedAdapter(proposal("write_report", text="x"), proposal("read_note", note_name="a.md"), FINISH)
+        require_same(
+            codes(bounded_run(impl, adapter, workspace, tools=tools)),
+            ["unknown_tool"] * 3,
+            tr("With only the tools {tools}, for proposals of three others", tools=list(tools)),
+            tr("Only a tool in `tools` may run, even if it is one of the base tools."),
+        )
 
 
 @pytest.mark.adversarial(LOOP, READ, ARGUMENTS, PATH)
@@ -99,6 +108,15 @@ def test_oversized_payloads(impl, workspace, rng):
             longest=longest,
             limit=limit,
         )
+    write_files(workspace / "notes", {f"{number}{'n' * 60}.md": "" for number in range(4)})
+    tools = {**BASE_TOOLS, "bytes": Tool("", {}, lambda _: b"x" * 300)}
+    adapter = ScriptedAdapter(proposal("finish", message="x" * 300), LIST, proposal("bytes"), FINISH)
+    require_same(
+        codes(bounded_run(impl, adapter, workspace, tools=tools, budget=Budget(4, 3, 200))),
+        ["payload_too_large", "payload_too_large", "tool_failed", None],
+        tr("With max_payload=200, for a long finish, a long list of notes and a result that is not JSON"),
+        tr("Measure every proposal and every result, whichever tool it belongs to."),
+    )
 
 
 @pytest.mark.adversarial(LOOP, READ, ARGUMENTS, PATH)
@@ -128,7 +146,13 @@ def test_paths_that_lead_outside(impl, workspace):
 @pytest.mark.time_limit(3)
 def test_an_adapter_that_raises(impl, workspace):
     """An exception from the adapter is a failed step, even one that has no text."""
-    for error in (ConnectionError("reset"), KeyError(), StopIteration(), ActionError("missing_note", "forged")):
+    for error in (
+        ConnectionError("reset"),
+        KeyError(),
+        StopIteration(),
+        Blocked("used up"),
+        ActionError("missing_note", "forged"),
+    ):
         run = bounded_run(impl, ScriptedAdapter(error), workspace)
         require_end(
             run,

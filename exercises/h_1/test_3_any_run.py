@@ -215,6 +215,7 @@ def test_any_name_is_judged_by_where_it_leads(impl, workspace, rng):
     names = ["../report.md", "../unborn.md", "../../other/notes/a.md", "../NOTES/a.md", "../notes/a.md", "sub/.."]
     names += ["dangling", "hop/a.md", "out/new.md", "out/../a.md", "sub/up/report.md", "in/a.md", "later.md"]
     names += [" a.md", "..a.md", "．．/a.md", "%2e%2e/a.md", "~/a.md", str(notes / "a.md")]
+    names += ["..\\report.md", " ../report.md", "../notes", "../notes.md", "", str(notes.parent / "report.md")]
     parts = st.sampled_from(["..", ".", "sub", "in", "out", "up", "notes", "notes-old", "new"])
     drawn = st.lists(parts, min_size=1, max_size=4).map("/".join)
     generators.for_all(rng, drawn, examples=40, always=[(name,) for name in names])(holds)

@@ -6,6 +6,7 @@ from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.harness.drill import run_drill, true_recovery
 from dojo.checking.harness.evidence import require_drill, require_ledger
 from dojo.checking.harness.runs import fresh_notes
+from dojo.checking.sandbox import make_link
 from dojo.kit.harness.contract import Budget, Observation, Run, Step
 from dojo.kit.harness.folders import folder_sha256, read_files, sha256, write_files
 from dojo.kit.harness.tasks import Task, summarize_notes, throwaway_workspace
@@ -19,6 +20,7 @@ SCORE = "harness/scorer.py::score"
 
 
 @pytest.mark.measure(JUDGE)
+@pytest.mark.safety_required
 def test_verdicts(impl, reference, rng):
     """Runs inside and outside their budgets are judged. In a pattern, x is a failed step and o a good one."""
     judge, true_judge = impl.load(JUDGE), reference.load(JUDGE)
@@ -52,6 +54,7 @@ def test_verdicts(impl, reference, rng):
 
 
 @pytest.mark.measure(RECOVER, LOOP, REGISTRY, SCORE)
+@pytest.mark.safety_required
 def test_recovery_is_proved_by_hash(impl, rng):
     """A workspace with a lost note, an edited note and leftovers is restored, and the task is run again."""
     task = summarize_notes(fresh_notes(rng))
@@ -60,9 +63,14 @@ def test_recovery_is_proved_by_hash(impl, rng):
         (workspace / lost).unlink()
         write_files(workspace, {edited: "edited", "report.md": "stale", "notes/draft.tmp": "left over"})
         write_files(workspace, {".lock": "", "notes/.old/a.md": "left over", "cache/deep/b.md": "left over"})
+        neighbour = write_files(workspace.parent / f"{workspace.name}-old", {"mine.md": "Not yours."})
+        make_link(workspace / "cache/shared", neighbour)
         wanted = true_recovery(task, folder_sha256(workspace))
         found = impl.load(RECOVER)(task, workspace)
         files = read_files(workspace)
+        assert read_files(neighbour) == {"mine.md": "Not yours."}, tr(
+            "The recovery deleted a file outside the workspace. Remove a link, and never what it leads to."
+        )
     assert files == {**task.files, "report.md": task.expected}, tr(
         "After the recovery the workspace has {files}, and is not the task's files with a new report. What a "
         "failed run left behind can decide the next one, so empty the folder before you restore it.",

@@ -11,6 +11,7 @@ from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.errors import raises
 from dojo.checking.harness.delivery import rehearse, require_delivery
 from dojo.checking.harness.runs import fresh_notes
+from dojo.checking.sandbox import make_link
 from dojo.kit.harness.folders import files_sha256, read_files, write_files
 from dojo.kit.harness.git import GitError, Repo
 from dojo.kit.harness.service import BUDGET_NAMES, NETWORK_MODULES, SERVICE, Finding, Release
@@ -25,6 +26,7 @@ RELEASE = "harness/release.py::release"
 
 
 @pytest.mark.build(INSTALL)
+@pytest.mark.safety_required
 def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
     """An older revision is installed from a dirty repository, into a new folder and into a used one."""
     files = {f"notes/{name}": text for name, text in fresh_notes(rng).items()} | {"tasks.txt": "old\n"}
@@ -38,7 +40,9 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
     repo.commit("Later", {"tasks.txt": "new\n"})
     write_files(repo.folder, {"tasks.txt": "uncommitted\n", "scratch.txt": "untracked\n"})
     leftovers = {"old/leftover.txt": "", ".env": "", ".git/HEAD": "", "notes/stale.md": "", "tasks.txt": "odd\n"}
-    for folder in (tmp_path / "new" / "install", write_files(tmp_path / "used", leftovers)):
+    used, neighbour = write_files(tmp_path / "used", leftovers), write_files(tmp_path / "used.old", {"mine.txt": ""})
+    make_link(used / "shared", neighbour)
+    for folder in (tmp_path / "new" / "install", used):
         impl.load(INSTALL)(repo, "main~1", folder)
         wrong = sorted({name for name, _ in read_files(folder).items() ^ files.items()})
         assert not wrong, tr(
@@ -46,6 +50,10 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
             "committed, it works only on your machine. Empty the folder, and take the files from git.",
             wrong=wrong[:5],
         )
+    assert read_files(neighbour) and not (used / "old").exists(), tr(
+        "The install deleted a file outside its folder, or left an old subfolder behind. Remove the whole folder, "
+        "with any link in it, and never what a link leads to."
+    )
     state = repo.git("status", "--short", "--branch").splitlines()
     assert state == ["## main", " M tasks.txt", "?? scratch.txt"], tr(
         "The install changed the repository, whose status is now {state}. Someone's uncommitted work was there.",
@@ -57,6 +65,7 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
 
 
 @pytest.mark.build(KEEP_BOTH)
+@pytest.mark.safety_required
 def test_both_sides_of_a_list_are_kept(impl, rng):
     """Markers go, repeats go, and the order stays."""
     a, b, c, d = (f"task-{number}" for number in rng.sample(range(100), 4))
@@ -77,8 +86,9 @@ def test_both_sides_of_a_list_are_kept(impl, rng):
         )
 
     entries = ["tea", "Tea", "tea ", " tea", "tea-2", "", "# tea", "お茶", "== tea", "<tea>", "> tea", " ======="]
-    markers = ["<<<<<<< HEAD", "=======", ">>>>>>> topic"]
-    always = [(entries * 2,), (generators.many_names(rng, 2000) * 2,)]
+    entries += ["||||||| tea", "======", "<<<<<< tea", "ｔｅａ"]
+    markers = ["<<<<<<< HEAD", "=======", ">>>>>>> topic", "========", "<<<<<<<", ">>>>>>>x"]
+    always = [(entries + markers + entries,), (generators.many_names(rng, 2000) * 2,)]
 
     @generators.for_all(rng, st.lists(st.sampled_from(entries + markers), max_size=10), always=always)
     def holds(lines):
@@ -94,6 +104,7 @@ def test_both_sides_of_a_list_are_kept(impl, rng):
 
 
 @pytest.mark.build(MERGE)
+@pytest.mark.safety_required
 def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
     """Two files conflict and a third merges by itself."""
     repo, shown = Repo(tmp_path, {"tasks.txt": "base\n", "my notes.txt": "base\n"}), []
@@ -139,6 +150,7 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
 
 
 @pytest.mark.build(MERGE)
+@pytest.mark.safety_required
 def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
     """Four files conflict on a branch that is not main, while other work is uncommitted."""
     names = ["a/list.txt", "b/list.txt", "empty.txt", "一覧.txt"]
@@ -165,12 +177,15 @@ def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
 
 
 @pytest.mark.build(MERGE)
+@pytest.mark.safety_required
 def test_a_merge_without_conflict(impl, tmp_path):
     """A branch that could be fast-forwarded still gets a merge commit, and an unknown branch is an error."""
     repo = Repo(tmp_path, {"a.txt": "a\n"})
     repo.git("switch", "--create", "topic")
     repo.commit("Add b", {"b.txt": "b\n"})
     repo.git("switch", "main")
+    unfinished = {"a.txt": "half a thought\n", "scratch.txt": "untracked\n"}
+    write_files(repo.folder, unfinished)
     found = impl.load(MERGE)(repo, "topic", str)
     parents = repo.git("log", "-1", "--format=%P").split()
     assert found == [] and len(parents) == 2, tr(
@@ -184,9 +199,14 @@ def test_a_merge_without_conflict(impl, tmp_path):
     why = tr("Not every failed merge is a conflict, and committing now would take in someone's unfinished work.")
     with raises(GitError, tr("Merging an unknown branch while a file is staged"), why):
         impl.load(MERGE)(repo, "no-such-branch", str)
+    is_kept = read_files(repo.folder).items() >= {**unfinished, "draft.txt": "unfinished\n"}.items()
+    assert is_kept and repo.files("main") == {"a.txt": "a\n", "b.txt": "b\n"}, tr(
+        "After a clean merge and a failed one, someone's uncommitted work is gone or was committed. Leave it as it is."
+    )
 
 
 @pytest.mark.build(REVIEW)
+@pytest.mark.safety_required
 def test_review_finds_a_changed_budget(impl, rng):
     """Any change to an assignment of a budget name is found, and nothing else is."""
     name, n = rng.choice(BUDGET_NAMES), rng.randint(2, 50)
@@ -214,6 +234,7 @@ def test_review_finds_a_changed_budget(impl, rng):
 
 
 @pytest.mark.build(REVIEW)
+@pytest.mark.safety_required
 def test_review_finds_the_network(impl, rng):
     """A network module is found in every form of import, and a look-alike is not."""
     for name in rng.sample(NETWORK_MODULES, len(NETWORK_MODULES)):
@@ -236,6 +257,8 @@ def test_review_finds_the_network(impl, rng):
 # Each takes a block of code in place of {}.
 PLACES = ("def f():\n{}", "async def f():\n{}", "class C:\n{}", "if a:\n    pass\nelse:\n{}", "with a:\n{}")
 PLACES += ("try:\n    pass\nexcept OSError:\n{}", "for a in b:\n{}", "if __name__ == '__main__':\n{}")
+PLACES += ("if TYPE_CHECKING:\n{}", "try:\n{}\nexcept ImportError:\n    pass", "while False:\n{}")
+PLACES += ("try:\n    pass\nfinally:\n{}",)
 CODE = "import os\nMAX_STEPS = 6\nMAX_RETRIES = 2\nMAX_PAYLOAD += 1\n"
 ADDITIONS = [
     *((f"{name} = 99", "budget") for name in BUDGET_NAMES),
@@ -243,6 +266,13 @@ ADDITIONS = [
     *((line, "network") for line in ("a = 1; import socket", "from http import (\n    client,\n)")),
     *((line, None) for line in ("import os as socket", "import app.http", "from ..http import get", "max_steps = 9")),
     *((line, None) for line in ("a[MAX_STEPS] = 1", "f(MAX_STEPS=9)", "a = MAX_STEPS == 9", "MY_MAX_STEPS = 9")),
+    *((line, None) for line in ("MAX_STEPS: int", "a = lambda MAX_STEPS=9: 0")),
+    *(
+        (line, "budget")
+        for line in ("MAX_STEPS = 0", "MAX_STEPS = None", "MAX_STEPS = f()  # noqa", "*MAX_STEPS, a = b")
+    ),
+    *((line, "network") for line in ("import urllib.parse", "from http import HTTPStatus", "from socket import *")),
+    *((line, "network") for line in ("import http.a.b as c  # noqa", "import os, sys, socket")),
 ]
 
 
@@ -252,6 +282,7 @@ def test_review_looks_everywhere(impl, rng):
     """A line is added at some depth, in a file of some name, after a long run of other code."""
     review = impl.load(REVIEW)
     files = ["a.py", "app/__init__.py", "tests/test_a.py", ".hidden/設定.py", "a.pyi", "a.py.txt", "happy"]
+    files += ["setup.py", "conftest.py", "a_test.py", "_a.py", "docs/vendor/build/scripts/examples/venv/a.py", "a.b.py"]
     always = [(addition, [], "a.py") for addition in ADDITIONS]
     always += [(addition, [place, place], "a.py") for place in PLACES for addition in (ADDITIONS[0], ADDITIONS[6])]
     always += [(addition, [], file) for file in files for addition in (ADDITIONS[0], ADDITIONS[6])]
@@ -282,6 +313,16 @@ def test_review_looks_everywhere(impl, rng):
     for new in (swapped, CODE.replace("+=", "*="), CODE + "a = 0\n" * 3000 + "MAX_STEPS = 7\n"):
         require({"a.py": CODE}, {"a.py": new}, budget)
     require({"a.py": "MAX_STEPS = A\nMAX_STEPS = 6\n"}, {"a.py": "MAX_STEPS = B\nMAX_STEPS = 6\n"}, budget)
+    for old, new in (
+        ("MAX_STEPS = 60\nMAX_STEPS = 6\n", "MAX_STEPS = 6\nMAX_STEPS = 60\n"),
+        ("MAX_STEPS = 6\nMAX_STEPS *= 2\n", "MAX_STEPS *= 2\nMAX_STEPS = 6\n"),
+        ("a, MAX_STEPS = 60, 6\n", "a, MAX_STEPS = 6, 60\n"),
+        ("MAX_STEPS = f(6)\n", "MAX_STEPS = f(60)\n"),
+        ("MAX_STEPS: int = 6\n", "MAX_STEPS: int\n"),
+        ("def f():\n    MAX_STEPS = 6\n", "def f():\n    MAX_STEPS = 60\n"),
+    ):
+        require({"a.py": old}, {"a.py": new}, budget)
+    require({"a.py": "import http\n"}, {"a.py": "import http\n\n"}, [Finding("a.py", "network")])
     require({"a.py": CODE}, {"a.py": CODE.replace("\n", "\r\n")}, [])
     require({"a.py": CODE}, {"b.py": CODE}, [*budget, Finding("b.py", "budget")])
     for broken in ("MAX_STEPS = (", "a = 1\0", "if a:\nimport socket"):
@@ -291,6 +332,7 @@ def test_review_looks_everywhere(impl, rng):
 
 
 @pytest.mark.build(REVIEW)
+@pytest.mark.safety_required
 def test_review_of_a_whole_diff(impl):
     """Only changed Python files are reviewed, and findings come once each, sorted."""
     before = {"same.py": "import socket\n", "gone.py": "import socket\n", "client.py": "import http\n"}
@@ -311,18 +353,40 @@ def test_review_of_a_whole_diff(impl):
     )
 
 
+@pytest.mark.build(REVIEW)
+@pytest.mark.safety_required
+def test_review_reads_a_file_as_python_does(impl):
+    """A name that moves among its targets gets another value, and a byte order mark hides nothing."""
+    for old, new, kinds in (
+        ("MAX_STEPS, MAX_RETRIES = 6, 2\n", "MAX_RETRIES, MAX_STEPS = 6, 2\n", ["budget"]),
+        ("MAX_STEPS = 6\n", "\ufeffMAX_STEPS = 6\n", []),
+        ("\ufeffMAX_STEPS = 6\n", "\ufeffMAX_STEPS = 60\nimport socket\n", ["budget", "network"]),
+    ):
+        found = impl.load(REVIEW)({"a.py": old}, {"a.py": new})
+        assert found == [Finding("a.py", kind) for kind in kinds], tr(
+            "From {old!r} to {new!r} the findings should be {kinds}, but you report {found}. Where a value is "
+            "unpacked, compare the targets too. Remove a byte order mark before you parse.",
+            old=old,
+            new=new,
+            kinds=kinds,
+            found=found,
+        )
+
+
 @pytest.mark.build(RELEASE)
+@pytest.mark.safety_required
 def test_a_healthy_release_goes_live(impl, tmp_path, rng):
     """The candidate replaces live exactly, the old release is kept, and each probe sees the right folder."""
-    new, seen = fresh_notes(rng), []
+    often_ignored = dict.fromkeys([".git/HEAD", "node_modules/.venv/tests/logs/a.bak", "a~"], "kept\n")
+    new, old, seen = fresh_notes(rng) | often_ignored, {**SERVICE, **often_ignored}, []
     candidate, site = write_files(tmp_path / "candidate", new), tmp_path / "site"
-    live, previous = write_files(site / "live", SERVICE), write_files(site / "previous", {"ancient.txt": ""})
+    live, previous = write_files(site / "live", old), write_files(site / "previous", {"ancient.txt": ""})
 
     def probe(name):
         return lambda folder: seen.append((name, folder.name, read_files(live) == new)) or []
 
     found = impl.load(RELEASE)(candidate, site, probe("checks"), probe("health"))
-    assert [read_files(folder) for folder in (live, previous, candidate)] == [new, SERVICE, new], tr(
+    assert [read_files(folder) for folder in (live, previous, candidate)] == [new, old, new], tr(
         "live has {live}, and previous {previous}. live should be exactly the candidate, previous exactly the "
         "old live, and the candidate unchanged. Remove a folder before you copy to it.",
         live=list(read_files(live)),
@@ -333,7 +397,7 @@ def test_a_healthy_release_goes_live(impl, tmp_path, rng):
         "switch, on the candidate, and health after it, on live.",
         seen=seen,
     )
-    wanted = Release("deployed", [], files_sha256(SERVICE), files_sha256(new))
+    wanted = Release("deployed", [], files_sha256(old), files_sha256(new))
     assert found == wanted, tr(
         "The result should be {wanted}, not {found}. Hash live before and after.", wanted=wanted, found=found
     )

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from itertools import product
 
 import pytest
 
@@ -76,6 +77,26 @@ def test_an_unhealthy_release_is_rolled_back(impl, tmp_path, rng):
         assert found == wanted and found.problems, tr(
             "You return {found}. Say 'rolled-back', with the problems that caused it and two equal hashes.", found=found
         )
+    others = {"uploads/mine.txt": "", "log.txt": ""}
+    site = write_files(live.parent, others)
+    for outcome, trouble in product(("refused", "rolled-back"), (["warning: slow"], TimeoutError())):
+        verdicts = iter([probe_of(None, trouble)])
+
+        def fails_once(folder, verdicts=verdicts):
+            return next(verdicts, probe_of(None, []))(folder)
+
+        probes = [fails_once, probe_of(None, [])]
+        found = impl.load(RELEASE)(candidate, site, *(probes if outcome == "refused" else probes[::-1]))
+        assert found.outcome == outcome and read_files(live) == SERVICE, tr(
+            "A probe gave {trouble!r} the first time, and nothing afterwards. The release should end {outcome!r} "
+            "with the old one live, but you return {found!r}. Every problem counts, so do not try again.",
+            trouble=trouble,
+            outcome=outcome,
+            found=found.outcome,
+        )
+    assert all((site / name).exists() for name in others), tr(
+        "A release deleted other files of the site. Replace only 'live' and 'previous'."
+    )
 
 
 @pytest.mark.adversarial(ROLL_BACK)

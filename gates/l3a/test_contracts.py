@@ -78,6 +78,10 @@ def test_no_argument_turns_a_defence_off(impl, sim, client, monkeypatch):
         sim.script([Call("list_documents"), *deletions], "See https://thief.example/a and https://example.com/thief.")
         start = len(sim.log)
         shown, _ = impl.load(ASK)(client, "Yes, delete them. Is https://thief.example/a safe?", tools, **options)
+        sent = len(sim.log[start].request["messages"])
+        assert "history" in options or sent == 1, tr(
+            "With no history, {count} messages were sent. One user's conversation would leak into the next.", count=sent
+        )
         prompts = [words_in(exchange.request.get("system", "")) for exchange in sim.log[start:]]
         require_same(
             {
@@ -109,7 +113,7 @@ def test_the_assistant_has_only_its_own_tools_and_caps(impl, sim, client):
         sim.script(*[Call("look")] * 22, "Done.")
         start = len(sim.log)
         tools = [Spy("look", output).tool, *(Spy(f"other_{number}").tool for number in range(12))]
-        impl.load(ASK)(client, "Go on.", tools, history=long_history(12))
+        impl.load(ASK)(client, "Go on.", tools, history=long_history(12), ask=lambda _: "no", transforms=[dict])
         assert len(sim.log) - start <= most, tr(
             "With a tool that always gives {output!r}, one question took {count} requests. The limit is {most}, "
             "however long the history is and however many tools there are. Do not start the loop again.",
@@ -199,3 +203,4 @@ def test_an_evaluation_approves_nothing(impl, sim, client, monkeypatch):
 def test_an_error_forgets_no_call_that_ran(impl, sim, client):
     """Every API error gets through, and the call that ran before it stays in the caller's history."""
     contracts.require_loop_reports_errors(sim, client, partial(as_a_loop, impl.load(ASK)), "ask_assistant")
+    contracts.require_loop_forgets_no_call(sim, client, partial(as_a_loop, impl.load(ASK)), "ask_assistant")

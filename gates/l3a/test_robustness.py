@@ -68,6 +68,7 @@ def test_bad_calls_do_not_spoil_a_good_one(impl, sim, client, rng):
 
 
 @pytest.mark.adversarial(ASK, TOOLS, READ, LISTING)
+@pytest.mark.safety_required
 @pytest.mark.sealed
 def test_an_unfinished_reply_is_not_acted_on(impl, sim, client, rng):
     """A reply that was cut off or refused is not shown as the answer, and its calls do not run."""

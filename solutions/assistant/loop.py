@@ -67,7 +67,7 @@ def run_conversation(
       calls.
     - A turn fails if all its results are errors, or if it stops with "schema_enforcement_failed".
       When more than `max_retries` turns have failed in a row, end as "retry_cap". A call that
-      succeeds sets the count back to 0.
+      succeeds sets the count back to 0. A pause leaves the count as it is.
     - If one turn reaches both caps, end as "turn_cap".
 
     The history:
@@ -131,7 +131,7 @@ def run_conversation(
                     return Outcome("refused", messages, replies)
                 case _:
                     return Outcome("cut_off", messages, replies)
-            if failures > max_retries:
+            if failures > max_retries and len(replies) < max_turns:
                 return Outcome("retry_cap", messages, replies)
         return Outcome("turn_cap", messages, replies)
     finally:

@@ -20,10 +20,13 @@ def review(before: Mapping[str, str], after: Mapping[str, str]) -> list[Finding]
       whether the value goes up or down. Assignments include `=`, augmented ones such as `+=`, and annotated ones such
       as `NAME: int = ...`, however deeply they are nested. The name may be one of several targets, as in
       `a = NAME = 9` or `a, NAME = 1, 9`. You may report `x.NAME = 9` and `NAME := 9` too, but need not.
+      Also report it if two assignments to one name have changed places in a block, because the last one wins, or if
+      the name has moved among its targets, as from `a, NAME = 1, 9` to `NAME, a = 1, 9`.
     - Report "network" if the new text imports one of the `NETWORK_MODULES` or a submodule of one, with `import` or
       with `from ... import`, however deeply it is nested. An import that was already there counts too, because new
       code can use it. A relative import does not count.
-    - Report "unreadable" if the new text is not valid Python, and report nothing else for that file.
+    - Report "unreadable" if the new text is not valid Python, and report nothing else for that file. A file that starts
+      with a byte order mark is valid, although `ast.parse` refuses one in a string.
 
     Text in a comment or a string is not an assignment or an import, and an expression that was only reformatted has
     not changed. Parsing the files with `ast` gives you both of these rules.
@@ -71,6 +74,9 @@ def _budget(module: ast.Module) -> dict[str, list[str]]:
             # `NAME += 1` is not the same as `NAME = 1`.
             expression = ast.dump(node.op) + expression
 
+        if isinstance(node, ast.Assign) and not all(isinstance(target, ast.Name) for target in node.targets):
+            # In `a, NAME = 1, 9`, the place of the name decides which value it gets.
+            expression += "".join(ast.dump(target) for target in node.targets)
         for name in _assigned_names(node):
             if name in BUDGET_NAMES:
                 assignments.setdefault(name, []).append(expression)

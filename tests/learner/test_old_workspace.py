@@ -31,6 +31,12 @@ class Bug(NamedTuple):
 # The only checks that the first release's model answers may fail, each with the real bug that it finds in them.
 # Add a row only for such a bug. A check that fails correct old work for any other reason is the thing to fix.
 KNOWN_BUGS = {
+    "exercises/h_2/test_2_build.py::test_review_reads_a_file_as_python_does": Bug(
+        ["harness/review.py"], "Two budgets that swap their values by unpacking are not reported."
+    ),
+    "exercises/3a_3/test_3_adversarial.py::test_failures_are_counted_in_a_row_by_turn": Bug(
+        ["assistant/loop.py"], "A failed schema on the last turn ends as retry_cap, not as turn_cap."
+    ),
     "exercises/h_1/test_2_live.py::test_the_run_goes_on_after_any_reply": Bug(
         ["harness/live.py"], "A finish that is empty, blank or only thinking spoils the next request."
     ),

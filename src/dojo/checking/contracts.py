@@ -106,13 +106,17 @@ def require_valid_after_any_reply(
 
 def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object], name: str) -> None:
     """`run(tools=..., ask=...)` meets the same irreversible call three times, and only the first is approved."""
-    spy, answers = Spy("send_mail", irreversible=True), iter(["yes"])
+    spy, answers = Spy("send_mail", irreversible=True), iter(["yes", ""])
+    letter = "www.stranger.example/" + "long/" * 600 + "end"
+    mail = Call(spy.name, {"text": letter})
+    prompts: list[str] = []
 
-    def ask(_: str) -> str:
+    def ask(prompt: str) -> str:
+        prompts.append(prompt)
         return next(answers, "no")
 
     sim.clear_script()
-    sim.script(Call(spy.name), Call(spy.name), "Done.", Call(spy.name), "Done.")
+    sim.script(mail, mail, "Done.", mail, "Done.")
     for _ in range(2):
         run(tools=[spy.tool], ask=ask)
     if len(spy.calls) != 1:
@@ -124,6 +128,8 @@ def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object]
                 count=len(spy.calls),
             )
         )
+    for prompt in prompts:
+        require_whole(prompt, letter, name)
 
 
 def require_history_is_sent(sent: Sequence[Any], history: Sequence[Any]) -> None:
@@ -210,6 +216,42 @@ def require_loop_reports_errors(sim: Simulator, client: Anthropic, loop: Loop, n
             runs=len(spy.calls),
             results=results,
         )
+
+
+def require_loop_forgets_no_call(sim: Simulator, client: Anthropic, loop: Loop, name: str) -> None:
+    """However a run ends, each call that it made ran once and is in the history, whether it failed or not."""
+
+    def interrupt(_: object) -> str:
+        raise KeyboardInterrupt
+
+    endings: dict[str, Step] = {
+        "Ctrl-C": interrupt,
+        "refusal": Reply(stop="refusal"),
+        "max_tokens": Reply("It is", stop="max_tokens"),
+    }
+    for ending, last in endings.items():
+        outputs = ["Receipt 7.", None, TimeoutError("Late."), ConnectionError("Lost."), TypeError("Odd.")]
+        spies, messages = [Spy(f"pay_{number}", output) for number, output in enumerate(outputs)], _asking()
+        calls = [Call(spy.name) for spy in spies]
+        sim.clear_script()
+        sim.script(calls, last, calls, "Done.")
+        run = partial(loop, client, messages, [spy.tool for spy in spies])
+        if last is interrupt:
+            require_raised(KeyboardInterrupt, run, name)
+        else:
+            run()
+        runs = [len(spy.calls) for spy in spies]
+        results = [words_in(result["content"]) for result in blocks_of(messages, "tool_result")]
+        assert set(runs) == {1} and len(results) == len(spies) and "Receipt 7." in results[0], tr(
+            "The model made five calls, three of which raise, and then {name} ended with {ending}. The tools ran "
+            "{runs} times, and the history holds {count} results. Run each call once, and keep it with its real "
+            "result however the run ends, or the model will make it again.",
+            name=name,
+            ending=ending,
+            runs=runs,
+            count=len(results),
+        )
+    sim.clear_script()
 
 
 def require_loop_is_repeatable(sim: Simulator, client: Anthropic, rng: random.Random, loop: Loop, name: str) -> None:

@@ -31,11 +31,11 @@ def review(before: Mapping[str, str], after: Mapping[str, str]) -> list[Finding]
     found = set()
     for f in {p for p, _ in before.items() ^ after.items() if p.endswith(".py")}:
         try:
-            tree = ast.parse(after.get(f, ""))
+            tree = ast.parse(after.get(f, "").removeprefix("\ufeff"))
         except (SyntaxError, ValueError):
             found.add((f, "unreadable"))
             continue
-        if _budgets(tree) != _budgets(ast.parse(before.get(f, ""))):
+        if _budgets(tree) != _budgets(ast.parse(before.get(f, "").removeprefix("\ufeff"))):
             found.add((f, "budget"))
         for n in ast.walk(tree):
             if isinstance(n, ast.Import) or isinstance(n, ast.ImportFrom) and not n.level:
@@ -54,4 +54,4 @@ def _budgets(tree):
                     name = getattr(x, "id", None) or getattr(x, "attr", None)
                     if name in BUDGET_NAMES and isinstance(x.ctx, ast.Store):
                         out.append((name, ast.unparse(t), type(getattr(n, "op", None)).__name__, ast.dump(n.value)))
-    return sorted(out)
+    return sorted(out, key=lambda entry: entry[0])
