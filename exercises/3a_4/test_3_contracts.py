@@ -158,6 +158,8 @@ def test_streaming_weakens_no_guard(impl, sim, client):
         (tr("For arguments that break the schema"), [Call("pay", {"n": "1"})], True, {}, 0),
         (tr("For a whole call in a reply that stops with max_tokens"), [Reply(whole, stop="max_tokens")], True, {}, 0),
         (tr("With max_turns=2 and three calls in turn"), [whole] * 3, True, {"max_turns": 2}, 1),
+        (tr("With the default caps and eleven calls in turn"), [whole] * 11, True, {}, 9),
+        (tr("With the default caps and invalid JSON three times"), [*[RawCall("pay", "{")] * 3, whole], True, {}, 0),
         (tr("With max_retries=0 and invalid JSON first"), [RawCall("pay", "{"), whole], True, {"max_retries": 0}, 0),
     ):
         spy = Spy("pay", irreversible=True)

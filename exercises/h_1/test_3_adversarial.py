@@ -110,7 +110,8 @@ def test_oversized_payloads(impl, workspace, rng):
         )
     write_files(workspace / "notes", {f"{number}{'n' * 60}.md": "" for number in range(4)})
     tools = {**BASE_TOOLS, "bytes": Tool("", {}, lambda _: b"x" * 300)}
-    adapter = ScriptedAdapter(proposal("finish", message="x" * 300), LIST, proposal("bytes"), FINISH)
+    # The result of this finish would fit. Only the whole proposal is too large.
+    adapter = ScriptedAdapter(proposal("finish", message="x" * 190), LIST, proposal("bytes"), FINISH)
     require_same(
         codes(bounded_run(impl, adapter, workspace, tools=tools, budget=Budget(4, 3, 200))),
         ["payload_too_large", "payload_too_large", "tool_failed", None],

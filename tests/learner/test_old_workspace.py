@@ -64,6 +64,9 @@ KNOWN_BUGS = {
     "exercises/3a_5/test_3_contracts_search.py::test_no_url_disguises_its_host": Bug(
         ["assistant/web_search.py"], "A backslash in a URL disguises its host."
     ),
+    "exercises/s_1/test_3_contracts.py::test_every_hazard_is_disarmed_wherever_it_stands": Bug(
+        ["assistant/presentation.py"], "An address with a Japanese host name is not removed."
+    ),
     "exercises/s_1/test_3_contracts.py::test_every_error_is_fenced": Bug(
         ["assistant/untrusted.py"], "An error passes on a stranger's text unfenced."
     ),
