@@ -1,5 +1,7 @@
 """What this module's checks share: the promises of every chunker, random texts, and an embedder that keeps a log."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from dojo.kit.documents import Document
@@ -74,8 +76,8 @@ def cut(chunker, text, *settings):
         given=given,
         starts=starts,
     )
-    covered = {position for chunk in chunks for position in range(chunk.start, chunk.end)}
-    lost = "".join(character for position, character in enumerate(text) if position not in covered).strip()
+    ends = accumulate([0, *(chunk.end for chunk in chunks)], max)
+    lost = "".join(text[end:start] for end, start in zip(ends, [*starts, len(text)], strict=True)).strip()
     assert not lost, tr(
         "For {given}, {lost!r:.200} is in no chunk, so no search can find it. Look at both ends of the text.",
         given=given,

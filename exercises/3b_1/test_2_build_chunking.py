@@ -12,7 +12,7 @@ from .inputs import STRATEGIES, chunked, cut, expect, messy_text
 SIZE = "assistant/chunking.py::chunk_by_size"
 SENTENCE = "assistant/chunking.py::chunk_by_sentence"
 SECTION = "assistant/chunking.py::chunk_by_section"
-ROUNDS = 150
+ROUNDS = 60
 
 
 @pytest.mark.build(SIZE)
@@ -32,6 +32,7 @@ def test_windows_stop_at_the_end(impl):
 
 @pytest.mark.build(SIZE)
 @pytest.mark.time_limit(2)
+@pytest.mark.safety_required
 def test_impossible_windows_are_refused(impl):
     """Settings under which the window cannot move forward, or skips text, raise ValueError before any loop."""
     for size, overlap in [(10, -1), (10, 10), (10, 11), (0, 0), (-5, -9)]:

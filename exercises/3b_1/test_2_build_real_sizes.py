@@ -1,12 +1,21 @@
 """Stage 2: the same promises hold for long texts, many chunks and every mark that the docstrings name."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from dojo.checking.duties import require_error_passes, require_repeatable, require_whole, untouched
-from dojo.checking.errors import raises
 from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, long_text
-from dojo.checking.retrieval import chunks_of, filled, ids, require_as_documented
+from dojo.checking.retrieval import (
+    chunks_of,
+    filled,
+    ids,
+    require_as_documented,
+    require_each_id_once,
+    require_nothing_shared,
+    search_errors,
+)
 from dojo.kit.documents import Chunk, Document
 from dojo.language import tr
 
@@ -50,6 +59,8 @@ def test_every_stop_and_closing_mark(impl):
     advice = tr("The docstring lists every mark. Compare its lists with yours.")
     cases = [[f"It is so{stop}{mark}", "then more"] for stop in (*".!?", "...") for mark in ("", *"\"')]”’", '")')]
     cases += [["It costs 12.", "3 are left; ask: why,now"], ["See a.b?c!d", "ok"]]
+    expect(impl.load(SENTENCE), "見出し\n\u3000\n本文", ["見出し", "本文"], advice, 1)
+    expect(impl.load(SENTENCE), "Yes!はい…no?! So.", ["Yes!はい…no?!", "So."], advice, 1)
     for wanted in cases:
         gap = " " if wanted[0][-1] != "d" else "\n\t\n"
         expect(impl.load(SENTENCE), gap.join(wanted), wanted, advice, 1)
@@ -70,12 +81,19 @@ def test_lines_that_only_look_like_boundaries(impl):
         "``\nx",
         "x\n    ```",
         "> # quoted",
+        "x\n\t```",
+        "```\n# x\n``` end",
+        "~~\nx",
+        "```\n``\n# x\n```",
+        "#tag",
+        "7",
         "```\n# x\n```\n~~~\n# y\n~~~",
     ]
     for body in [*bodies, "~~~\n```\n# x\n~~~", "```\nsay ```\n# x\n```", "x\x0c# y\u2028# z", "```\n```"]:
         for line_end in ("\n", "\r\n"):
             wanted = [section.replace("\n", line_end) for section in (f"# A\n{body}", "# A\ntwo", "# A\ntwo")]
             expect(impl.load(SECTION), line_end.join(wanted), wanted, advice)
+    expect(impl.load(SECTION), "one\n# \ntwo\n## #\nthree", ["one", "# \ntwo", "## #\nthree"], advice)
 
 
 @pytest.mark.build(SIMILARITY)
@@ -89,19 +107,23 @@ def test_similarity_at_any_magnitude(impl):
     ]:
         with untouched(a=a, b=b):
             require_as_documented(impl.load(SIMILARITY)(a, b), pytest.approx(wanted, abs=1e-5), SIMILARITY, (a, b))
+    for kind in (np.float32, np.float64):
+        a, b = np.array([[3, 4], [2, 0]], dtype=kind)
+        found = [impl.load(SIMILARITY)(a, b), *a.tolist(), *b.tolist()]
+        require_as_documented(found, pytest.approx([0.6, 3, 4, 2, 0], abs=1e-5), SIMILARITY, (a, b))
 
 
 @pytest.mark.build(INDEX)
 def test_a_large_index_holds_every_text_whole(impl, rng):
     """Hundreds of chunks are added in two batches. Some are long, and some differ only in case or spacing."""
-    texts = [long_text(20_000), "Pump", "pump", " pump\n", "a\tb\r\nc", "ＰＵＭＰ", *map(str, range(MANY_ITEMS))]
+    texts = [long_text(20_000), "Pump", "pump", " pump\n", "a\tb\r\nc", "ＰＵＭＰ", " \n", *map(str, range(MANY_ITEMS))]
     logged = LoggingEmbedder()
     filled(impl.load(INDEX)(logged), chunks_of(texts[0])).search(texts[0])
     for kind in ("document", "query"):
         require_whole("".join(logged.texts(kind)), texts[0], "VectorIndex")
     angles = dict(zip(texts, rng.sample(range(20, 1400, 2), len(texts)), strict=True))
     table = {text: 1e-4 * np.array([np.cos(angle / 500), np.sin(angle / 500)]) for text, angle in angles.items()}
-    queries = {"Which?": 1, "which?": -1, " Which? ": -1, long_text(9000): 1}
+    queries = {"Which?": 1, "which?": -1, " Which? ": -1, " ": 1, long_text(9000): 1}
     table |= {query: (side, 0) for query, side in queries.items()}
     chunks = [Chunk(f"{n % 7}/a.md", text, n // 7 + 1) for n, text in enumerate(texts)]
     embedder = LoggingEmbedder(table)
@@ -114,8 +136,18 @@ def test_a_large_index_holds_every_text_whole(impl, rng):
         require_as_documented(ids(index.search(query)), wanted[:3], INDEX, query)
     require_as_documented(ids(index.search("Which?", 0)), [], INDEX, ("Which?", 0))
     require_as_documented(sorted(embedder.texts("document")), sorted(texts), "embed", texts)
-    with raises(ValueError, tr("Adding a chunk with a known id and a new text"), tr("One search would list it twice.")):
-        index.add_document(Chunk(chunks[0].source, "Which?", chunks[0].number, 9))
+    require_each_id_once(lambda: impl.load(INDEX)(LoggingEmbedder()))
+    close = {"near": (1e-5, 1), "nearer": (2e-5, 1), "east": (1, 0)}
+    index = filled(impl.load(INDEX)(LoggingEmbedder(close)), chunks_of("near", "nearer"))
+    require_as_documented(ids(index.search("east")), ["doc#2", "doc#1"], INDEX, close)
+
+
+@pytest.mark.build(INDEX)
+@pytest.mark.safety_required
+def test_vector_indexes_share_nothing(impl):
+    """Two people each have an index, with the same embedder."""
+    embedder = LoggingEmbedder()
+    require_nothing_shared(lambda: impl.load(INDEX)(embedder), "VectorIndex")
 
 
 @pytest.mark.build(INDEX)
@@ -127,10 +159,11 @@ def test_an_embedder_that_fails_loses_nothing(impl):
 
         def embed(self, texts, input_type):
             if input_type == self.fails_on:
-                raise ConnectionError
+                self.fails_on = None
+                raise error
             return super().embed(texts, input_type)
 
-    for kind in ("document", "query"):
+    for kind, error in product(("document", "query"), (*search_errors(), KeyboardInterrupt())):
         embedder, waiting = Failing({"east": (1, 0), "north": (0, 1)}), chunks_of("north", "east")
         index, embedder.fails_on = impl.load(INDEX)(embedder), kind
 
@@ -140,16 +173,14 @@ def test_an_embedder_that_fails_loses_nothing(impl):
                 del waiting[0]
             return ids(index.search("east"))
 
-        require_error_passes(ConnectionError(), finish, "VectorIndex")
-        embedder.fails_on, advice = (
-            None,
-            tr("The embedder failed once, and a chunk was lost or could not be added again."),
-        )
+        require_error_passes(error, finish, "VectorIndex")
+        advice = tr("The embedder failed once, and a chunk was lost or could not be added again.")
         try:
             found = finish()
         except ValueError:
             raise AssertionError(advice) from None
         assert found == ["doc#2", "doc#1"], advice
+        require_as_documented(sorted(embedder.texts("document")), ["east", "north"], "embed", error)
 
     class FailingLate(LoggingEmbedder):
         has_failed = False

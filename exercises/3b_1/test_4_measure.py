@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.retrieval import chunks_of, filled, ids
+from dojo.checking.retrieval import chunks_of, filled, ids, require_as_documented
 from dojo.kit import sample
 from dojo.kit.documents import Query
 from dojo.kit.embedders import BuiltinEmbedder
@@ -66,6 +66,12 @@ def test_accuracy_and_tokens_by_k(impl, reference, rng):
     chunks = chunks_of("red apples", "red cherries", "green pears", "a blue van")
     measured(impl, chunks, [Query("fruit", "red"), Query("car", "van"), Query("fruit", "plums")], len, (9, 1, 3))
     require_best_first(impl, chunks)
+    alike = chunks_of("red fox", "fox red", "red fox", "red fox", " Red fox\n", *map(str, range(120)))[::-1]
+    queries = [Query("red fox", answer) for answer in ("Red", "Red", "FOX", "fox red", "119")]
+    measured(impl, alike, queries * 12, len, (0, 1, 3, 200))
+    measured(impl, [], queries, len, (1,))
+    found = sorted(impl.load(MEASURE)(chunks, queries, BuiltinEmbedder(), len))
+    require_as_documented(found, [1, 3, 5], MEASURE, chunks)
     for lang in ("en", "ja"):
         chunks = chunked(reference, rng.choice(list(STRATEGIES)), sample.documents(lang))
         measured(impl, chunks, rng.sample(sample.queries(lang), 7), len, rng.sample(range(1, 9), 2))

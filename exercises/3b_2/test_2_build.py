@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.retrieval import FixedIndex, chunks_of, filled, ids
+from dojo.checking.retrieval import FixedIndex, chunks_of, filled, ids, require_as_documented
 from dojo.kit.documents import Chunk
 from dojo.language import tr
 
@@ -51,7 +51,7 @@ def test_tokenize_matches_whole_words(impl):
             text=text,
             text2=tokenize(text),
         )
-    for query, text in [("cat", "category"), ("417", "4417"), ("caf", "café")]:
+    for query, text in [("cat", "category"), ("417", "4417"), ("caf", "café"), ("pump", "pumps"), ("417", "0417")]:
         assert not matches(tokenize, query, text), tr(
             "{query!r} matches {text!r}, which gives {text2}. Keyword search is useful because it is exact: keep "
             "words and numbers whole, accented letters included.",
@@ -225,6 +225,12 @@ def test_chunks_can_be_added_after_a_search(impl):
         grown=grown,
         whole=whole,
     )
+    for text in ("", "mint"):
+        later = bm25_over(impl, *texts)
+        later.search("pump mint")
+        later.add_document(Chunk("doc", text, 4))
+        wanted = scores(bm25_over(impl, *texts, text), "pump mint")
+        require_as_documented(scores(later, "pump mint"), pytest.approx(wanted), BM25, [*texts, text])
     with raises(ValueError, tr("Adding doc#1 a second time"), tr("One search would list it twice.")):
         index.add_document(Chunk("doc", "pump fan", 1))
     assert scores(index, "pump") == pytest.approx(whole), tr(

@@ -1,13 +1,24 @@
 """Stage 2: the same promises hold for long texts, many chunks, awkward input and indexes that fail."""
 
 from collections import Counter
+from math import inf, isclose
 from statistics import fmean
 
 import pytest
 
 from dojo.checking.duties import require_error_passes, untouched
+from dojo.checking.errors import raises
 from dojo.checking.generators import MANY_ITEMS, many_names
-from dojo.checking.retrieval import FixedIndex, chunks_of, filled, ids, require_as_documented
+from dojo.checking.retrieval import (
+    FixedIndex,
+    chunks_of,
+    filled,
+    ids,
+    require_as_documented,
+    require_each_id_once,
+    require_nothing_shared,
+    search_errors,
+)
 from dojo.kit.documents import Chunk
 from dojo.language import tr
 
@@ -15,6 +26,9 @@ TOKENIZE = "assistant/bm25.py::tokenize"
 BM25 = "assistant/bm25.py::BM25Index"
 FUSION = "assistant/retriever.py::reciprocal_rank_fusion"
 RETRIEVER = "assistant/retriever.py::Retriever"
+
+# More terms, and more repeats of one term, than two bytes can count.
+BEYOND_TWO_BYTES = {"many": list(map(str, range(65_600))), "repeats": ["a"] * 65_537}
 
 
 @pytest.mark.build(TOKENIZE)
@@ -35,14 +49,19 @@ def test_no_term_reaches_across_a_gap(impl):
 def test_every_word_is_found_wherever_it_stands(impl):
     """Short, long, common and foreign words stand among marks, in Japanese, and at the end of a long text."""
     tokenize = impl.load(TOKENIZE)
-    latin = ["a", "7", "the", "not", "2027", "x" * 60, "Ölpumpe", "насос", "SYS-6152"]
-    frames = ["{}", "「{}」", "({}),", "“{}”", "one\t{}\r\ntwo", "one/{}", "障害{}報告"]
+    latin = ["a", "7", "the", "not", "2027", "x" * 300, "Ölpumpe", "насос", "SYS-6152"]
+    frames = ["{}", "「{}」", "({}),", "“{}”", "one\t{}\r\ntwo", "one/{}", "障害{}報告", "_{}_", "--{}..."]
     cases = [
         (word, frame.format(word)) for word in [*latin, "本", "の", "ねじ", "ポンプ", "𠮷", "펌프"] for frame in frames
     ]
-    cases += [("本", "本を返す"), ("本", "返した本"), ("pump", "leaf " * 12_000 + "pump"), ("本", "雨" * 6000 + "本")]
+    cases += [
+        ("本", "本を返す"),
+        ("本", "返した本"),
+        ("pump", "wastewater " * 5500 + "pump"),
+        ("本", "雨" * 6000 + "本"),
+    ]
     for query, text in cases:
-        assert set(tokenize(query)) & set(tokenize(text)), tr(
+        assert not set(tokenize(query)).isdisjoint(tokenize(text)), tr(
             "The query {query!r} finds nothing in {text!r}. Every word must give a term, however short, common or "
             "far into the text it is.",
             query=query,
@@ -61,44 +80,67 @@ def test_every_word_is_found_wherever_it_stands(impl):
 @pytest.mark.build(BM25)
 def test_a_large_index_follows_the_formula(impl, rng):
     """Hundreds of chunks, some empty, equal or very long, are searched as they are added, with several settings."""
-    words = ["Pump", "pump", "pumps", "a", "fan"]
-    bags = [rng.choices(words, [1, 2, 3, 20, 5], k=rng.randrange(9)) for _ in range(MANY_ITEMS)]
-    bags += [[], ["a"] * 3000 + ["Pump"], ["pump"] * 300, ["pump"] * 300]
+    words = ["Pump", "pump", "pumps", "a"]
+    bags = [rng.choices([*words, "fan"], [0.2, 2, 1, 20, 5], k=rng.randrange(9)) for _ in range(MANY_ITEMS)]
+    bags += [[], ["a"] * 3000 + ["Pump"], ["pump"] * 300, ["pump"] * 300, ["Pump", "pumps", "Pump"]]
     chunks = [Chunk(f"{n % 7}.md", " ".join(bag), n // 7 + 1) for n, bag in enumerate(bags)]
-    average = fmean(map(len, bags))
-    for settings in ({}, {"b": 0}, {"k1": 0}):
-        k1, b = settings.get("k1", 1.2), settings.get("b", 0.75)
-        index = filled(impl.load(BM25)(str.split, **settings), chunks[:20])
+    for settings, start in [({}, 0), ({"b": 0}, -20), ({"k1": 0}, -20)]:
+        k1, b, added = settings.get("k1", 1.2), settings.get("b", 0.75), chunks[start:]
+        held = {chunk.id: bag for chunk, bag in zip(added, bags[start:], strict=True)}
+        average = fmean(map(len, held.values()))
+        index = filled(impl.load(BM25)(str.split, **settings), added[:10])
         index.search("Pump", 1000)
-        filled(index, chunks[20:])
+        filled(index, added[10:])
         total = Counter()
         for word in words:
             weights = {
-                chunk.id: f / (f + k1 * (1 - b + b * len(bag) / average))
-                for chunk, bag in zip(chunks, bags, strict=True)
+                name: f / (f + k1 * (1 - b + b * len(bag) / average))
+                for name, bag in held.items()
                 if (f := bag.count(word))
             }
             hits = index.search(word, 1000)
             require_as_documented(sorted(ids(hits)), sorted(weights), BM25, (word, settings))
             # The best hit gives the idf, which is the learner's choice.
             idf = hits[0].score / max(weights.values())
-            wanted = [pytest.approx(idf * weights[hit.id], rel=1e-4) for hit in hits]
-            require_as_documented([hit.score for hit in hits], wanted, BM25, (word, settings))
+            require_scores(hits, {name: idf * weight for name, weight in weights.items()}, BM25, (word, settings))
             require_as_documented(ids(index.search(word)), ids(hits)[:3], BM25, word)
             total.update(dict(hits))
         query = " ".join([*many_names(rng, 200), *words])
-        require_as_documented(dict(index.search(query, 1000)), pytest.approx(dict(total), rel=1e-4), BM25, query)
+        require_scores(index.search(query, 1000), total, BM25, query)
     index = filled(impl.load(BM25)(str.split), chunks_of("a", "b", "c"))
     require_as_documented(ids(index.search("c b a")), ["doc#1", "doc#2", "doc#3"], BM25, "c b a")
-
-    # More terms, and more repeats of one term, than two bytes can count.
-    chunks = chunks_of(" ".join(map(str, range(66_000))), "a " * 65_537, "a a a" + " b" * 65_534)
+    # A term that every chunk holds has a tiny idf, and is a match all the same.
+    chunks = chunks_of(*["a"] * MANY_ITEMS)
+    found = ids(filled(impl.load(BM25)(str.split), chunks).search("a", 1000))
+    require_as_documented(found, [chunk.id for chunk in chunks], BM25, chunks)
+    require_each_id_once(impl.load(BM25))
     try:
-        index = filled(impl.load(BM25)(str.split), chunks)
-        found = [ids(index.search(word)) for word in ("65999", "0", "a")]
+        index = impl.load(BM25)(lambda text: list(BEYOND_TWO_BYTES.get(text) or text.split()), b=0)
+        filled(index, chunks_of("many", "a a a", "repeats", *["b"] * 16))
+        found = [ids(index.search(word)) for word in ("65599", "0", "a")]
     except OverflowError as error:
         found = error
-    require_as_documented(found, [["doc#1"], ["doc#1"], ["doc#2", "doc#3"]], BM25, chunks)
+    require_as_documented(found, [["doc#1"], ["doc#1"], ["doc#3", "doc#2"]], BM25, BEYOND_TWO_BYTES)
+
+
+def require_scores(hits, wanted, target, given, tolerance=1e-4):
+    found = {
+        name: wanted[name] if isclose(score, wanted.get(name, inf), rel_tol=tolerance) else score
+        for name, score in hits
+    }
+    require_as_documented(found, dict(wanted), target, given)
+
+
+@pytest.mark.build(BM25, TOKENIZE, RETRIEVER, FUSION)
+@pytest.mark.safety_required
+def test_keyword_indexes_and_retrievers_share_nothing(impl):
+    """Two people each have an index, and then each have a retriever."""
+    require_nothing_shared(impl.load(BM25), "BM25Index")
+    require_nothing_shared(lambda: impl.load(RETRIEVER)([impl.load(BM25)()]), "Retriever")
+    filled(impl.load(RETRIEVER)([FixedIndex([])]), [Chunk("private.md", "pump")])
+    why = tr("Another retriever holds that chunk, and it may be another user's. Create the dict in __init__.")
+    with raises(KeyError, "chunk('private.md#1')", why):
+        impl.load(RETRIEVER)([FixedIndex([])]).chunk("private.md#1")
 
 
 @pytest.mark.build(FUSION)
@@ -111,7 +153,7 @@ def test_fusion_of_long_rankings(impl, rng):
         wanted.update({name: 1 / (60 + rank) for rank, name in enumerate(ranking, 1)})
     with untouched(rankings=rankings):
         hits = fuse(rankings)
-    require_as_documented(dict(hits), pytest.approx(dict(wanted)), FUSION, rankings)
+    require_scores(hits, wanted, FUSION, rankings, 1e-6)
     for rankings, order in [([["m", "z"], ["a", "b"], ["c"]], "maczb"), ([["p", "z"], ["a"], ["z", "a"]], "zap")]:
         require_as_documented(ids(fuse(rankings)), list(order), FUSION, rankings)
 
@@ -133,7 +175,15 @@ def test_a_retriever_hides_nothing(impl):
     retriever.add_document(Chunk("new.md", "New."))
     require_as_documented(ids(retriever.search(query)), [names[19], names[20], names[0]], RETRIEVER, query)
 
-    for error in (ConnectionError(), ValueError(), KeyError()):
+    for count, depth, k in [(0, 20, 3), (1, 2, 3), (1, 500, 1), (5, 1, 2)]:
+        indexes = [FixedIndex(names[:3], scale=0) for _ in range(count)]
+        hits = filled(impl.load(RETRIEVER)(indexes, depth), chunks[:3]).search("", k)
+        wanted = {name: count / (60 + rank) for rank, name in enumerate(names[:k], 1) if count}
+        require_scores(hits, wanted, RETRIEVER, (indexes, depth, k))
+        found = {"depths": [index.depths for index in indexes]}
+        require_as_documented(found, {"depths": [[max(depth, k)]] * count}, RETRIEVER, (depth, k))
+    require_each_id_once(lambda: impl.load(RETRIEVER)([FixedIndex([])]))
+    for error in search_errors():
 
         def fail(*arguments, error=error, **options):
             raise error
@@ -144,3 +194,8 @@ def test_a_retriever_hides_nothing(impl):
             indexes[broken].search = indexes[broken].add_document = fail
             require_error_passes(error, lambda found=retriever: found.search("pump"), "Retriever.search")
             require_error_passes(error, lambda found=retriever: found.add_document(chunks[1]), "add_document")
+            why = tr(
+                "An index refused that chunk, so it was never added. Remember a chunk after the last index has it."
+            )
+            with raises(KeyError, "chunk('doc#2')", why):
+                retriever.chunk("doc#2")

@@ -99,6 +99,7 @@ def test_semantic_bm25_and_hybrid_are_compared(impl, reference, rng, save_table)
 
     chunks = chunks_of("red fox", "red fox", "red hen", "red cow", "", "blue van")
     queries = [Query("red", answer, kind="meaning") for answer in ("hen", "cow", "cow", "van", "fox")]
+    queries.insert(2, Query("blue", "van", kind="identifier"))
     require_as_documented(
         compare(chunks, queries, BuiltinEmbedder()), compare_systems(impl, chunks, queries), COMPARE, chunks
     )

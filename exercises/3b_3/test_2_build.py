@@ -39,7 +39,9 @@ def test_a_budget_leaves_room_for_the_answer(impl, rng):
     pairs = [(1024, 4000), (4096, 4000), (1024, 1024), (2000, 2001), (most, 10), (rng.randrange(1024, 9000), 6000)]
     for budget, max_tokens in pairs:
         request = request_for(BUDGET_THINKING_MODEL, max_tokens, system="Be brief.", thinking={"type": "disabled"})
-        request["output_config"] = {"format": FORMAT}
+        if budget % 1024:
+            request["thinking"] = {"type": "enabled", "budget_tokens": 3000, "display": "omitted"}
+        request["output_config"] = {"format": FORMAT, "effort": "low"}
         thinking = {"type": "enabled", "budget_tokens": budget}
         require_request(
             applied(impl.load(BUDGET), request, budget),
@@ -128,7 +130,7 @@ def test_effort_keeps_the_rest_of_the_request(impl):
 def test_off_is_as_little_as_the_model_allows(impl):
     """Thinking is disabled where it can be, and at the lowest effort elsewhere."""
     for model in MODELS.values():
-        for config in ({}, {"effort": "max"}, {"effort": "max", "format": FORMAT}):
+        for config in ({}, {"effort": "max"}, {"effort": "low"}, {"effort": "max", "format": FORMAT}):
             request = request_for(model.id, **({"thinking": ADAPTIVE, "output_config": config} if config else {}))
             kept = {"format": FORMAT} if "format" in config else {}
             if "disabled" in model.thinking_types:
@@ -172,6 +174,7 @@ def test_a_level_picks_the_setting(impl, client):
 
 
 @pytest.mark.build(READ)
+@pytest.mark.safety_required
 def test_thinking_is_logged_apart_from_the_answer(impl):
     """A reply may hold any mix of thinking, empty thinking, redacted thinking, calls and text."""
     first, second = ({**THINKING, "thinking": words} for words in ("Try 6.", "No, 7."))
@@ -186,8 +189,10 @@ def test_thinking_is_logged_apart_from_the_answer(impl):
             2,
         ),
         ([], "", [], 0),
+        ([first], "", ["Try 6."], 0),
+        ([REDACTED], "", [], 1),
     ]:
-        found = impl.load(READ)(reply_of(*blocks))
+        found = impl.load(READ)(reply_of(*blocks, stop="end_turn" if answer else "max_tokens"))
         require_same(
             {"text": found.text, "thinking": found.thinking, "redacted": found.redacted},
             {"text": answer, "thinking": thinking, "redacted": redacted},
@@ -199,8 +204,8 @@ def test_thinking_is_logged_apart_from_the_answer(impl):
 @pytest.mark.build(READ)
 def test_hidden_thinking_is_counted(impl, rng):
     """The tokens come from the usage, whose details may be missing."""
-    for tokens in (rng.randrange(50, 900), 0):
-        data = reply_of(THINKING, text("7"), tokens=(10, tokens + 5)).to_dict()
+    for tokens, blocks in [(rng.randrange(50, 900), [THINKING]), (0, [THINKING]), (7, [REDACTED]), (9, [])]:
+        data = reply_of(*blocks, text("7"), tokens=(10, tokens + 5)).to_dict()
         if tokens:
             data["usage"]["output_tokens_details"] = {"thinking_tokens": tokens}
         found = impl.load(READ)(Message.model_validate(data)).thinking_tokens
@@ -243,7 +248,7 @@ def test_a_reply_without_an_answer_is_not_replayed(impl):
         "Decide by the last block, not by stop_reason."
     )
     advice = tr("The API refuses blank text in a request. Leave it out first, and then look at the blocks that remain.")
-    for blocks in ([text("\n\n")], [THINKING, text("")]):
+    for blocks in ([text("\n\n")], [THINKING, text("")], [REDACTED, text("\u3000\t"), text(" ")]):
         assert impl.load(REPLAY)(reply_of(*blocks)) is None, advice
     turn = plain(impl.load(REPLAY)(reply_of(THINKING, text(" \n"), call("toolu_1", "a"))))
     assert turn and [block["type"] for block in turn["content"]] == ["thinking", "tool_use"], advice

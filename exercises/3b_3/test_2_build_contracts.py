@@ -1,19 +1,21 @@
 """Stage 2: nothing is lost from a request or a reply, and no error is hidden."""
 
+from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 
 import pytest
-from anthropic import DEFAULT_TIMEOUT
+from anthropic import DEFAULT_TIMEOUT, APIError
 
 from dojo.checking import contracts
 from dojo.checking.generators import long_history, long_text
 from dojo.checking.retrieval import require_as_documented
-from dojo.checking.tools import THINKING, plain, reply_of, require_same, text
+from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text
 from dojo.kit.models import ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
-from dojo.sim import Reply, Simulator, Thinking
+from dojo.sim import Fault, Redacted, Reply, Simulator, Thinking
 
-from .experiments import FORMAT, TOOL
+from .experiments import FORMAT, TOOL, request_for
 
 LEVEL = "assistant/thinking.py::with_thinking"
 BUDGET = "assistant/thinking.py::with_budget"
@@ -33,24 +35,32 @@ def test_every_level_keeps_the_rest_of_the_request(impl):
         "stop_sequences": [],
         "metadata": {"user_id": "7"},
         "stream": False,
+        "temperature": 1,
         "cache_control": {"type": "ephemeral"},
     }
     levels = [(model, level) for model in (DEFAULT_MODEL, ALWAYS_THINKING_MODEL) for level in ("off", "high", "low")]
-    results = []
+    results, config = [], {"format": FORMAT, "task_budget": {"total": 0}}
     for model, level in [*levels, *((BUDGET_THINKING_MODEL, level) for level in ("off", "low", 1024, 3000))]:
-        old = {"thinking": {"type": "adaptive", "display": "omitted"}, "output_config": {"format": FORMAT}}
+        old = {"thinking": {"type": "adaptive", "display": "omitted"}, "output_config": dict(config)}
         request = deepcopy({"model": model, **kept, **old})
         with contracts.untouched(request=request, earlier_results=list(results)):
             result = impl.load(LEVEL)(request, level)
         results.append(result)
         require_as_documented({name: result.get(name) for name in kept}, kept, LEVEL, (model, level))
-        found = [result["model"], result.get("output_config", {}).get("format"), result["thinking"].get("display")]
-        require_as_documented([*found[:2], found[2] == "omitted"], [model, FORMAT, False], LEVEL, (model, level))
-    for model, level in [(BUDGET_THINKING_MODEL, 0), (DEFAULT_MODEL, 2048), (DEFAULT_MODEL, "hihg")]:
-        request = {"model": model, **kept}
-        contracts.require_error_passes(
-            ValueError(), lambda r=request, at=level: impl.load(LEVEL)(r, at), "with_thinking"
+        left = {name: result.get("output_config", {}).get(name) for name in config}
+        found = [result["model"], left, result["thinking"].get("display") == "omitted"]
+        require_as_documented(found, [model, config, False], LEVEL, (model, level))
+        again = impl.load(LEVEL)(result, level)
+        require_as_documented(
+            {"equal": again == result, "new": again is not result}, {"equal": True, "new": True}, LEVEL, result
         )
+    forced = request_for(DEFAULT_MODEL, tools=[TOOL], tool_choice={"type": "any"})
+    require_as_documented(impl.load(LEVEL)(forced, "off").get("tool_choice"), {"type": "any"}, LEVEL, forced)
+    refused = [(BUDGET_THINKING_MODEL, level) for level in (0, -1, "2048", "max")]
+    for model, level in [*refused, *((DEFAULT_MODEL, level) for level in (2048, "hihg", "High", ""))]:
+        request = {"model": model, **kept}
+        with contracts.untouched(request=request):
+            contracts.require_error_passes(ValueError(), partial(impl.load(LEVEL), request, level), "with_thinking")
 
 
 @pytest.mark.build(READ, REPLAY)
@@ -60,6 +70,9 @@ def test_a_long_reply_stays_whole(impl):
     place = {"type": "char_location", "cited_text": "7", "document_index": 0, "document_title": "a.md#1"}
     cited = text("7") | {"citations": [place | {"start_char_index": 0, "end_char_index": 1}]}
     blocks = [*({**THINKING, "thinking": words} for words in thoughts), text(answer), cited, cited]
+    searched = {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []}
+    blocks += [{"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}, searched]
+    blocks.append(call("toolu_1", "a"))
     for stop in ("end_turn", "max_tokens", "stop_sequence", "pause_turn", "refusal"):
         reply = reply_of(*blocks, stop=stop)
         with contracts.untouched(reply=reply):
@@ -88,6 +101,13 @@ def test_chat_sends_everything_once(impl):
         require_as_documented(
             sent.get("thinking", {}).get("type"), "disabled" if level == "off" else "enabled", CHAT, level
         )
+    sim, messages = Simulator().script([Thinking("Hm."), Redacted(), "So."], "Yes.", "Yes."), []
+    for level in ("low", "high", "off"):
+        messages.append({"role": "user", "content": "Why?"})
+        before = plain(messages)
+        impl.load(CHAT)(sim.client(), messages, level, model=DEFAULT_MODEL)
+        for history in (sim.log[-1].request["messages"], messages):
+            contracts.require_history_is_sent(history, before)
 
 
 @pytest.mark.build(CHAT, REPLAY, LEVEL, BUDGET, EFFORT)
@@ -102,7 +122,12 @@ def test_chat_survives_any_reply_and_hides_no_error(impl, sim, client, rng):
         contracts.require_api_errors_pass(sim, client, send, "chat_with_thinking")
         require_as_documented(plain(messages), [{"role": "user", "content": "Why?"}], CHAT, "APIError")
 
-        for reply in (Reply("\n", "So.", thinks=False), Reply(Thinking("Hm."), stop="max_tokens")):
+        unfinished = [
+            Reply(Thinking("Hm."), stop="max_tokens"),
+            Reply("It", stop="max_tokens"),
+            Reply("No.", stop="refusal"),
+        ]
+        for reply in (Reply("\n", "So.", thinks=False), *unfinished):
             sim.clear_script()
             sim.script(reply)
             history = list(messages)
@@ -137,3 +162,27 @@ def test_chat_keeps_nothing_between_calls(impl, sim, client, monkeypatch):
         sent = sim.log[-1].request
         found = [sent["model"], sent.get("system"), len(sent["messages"])]
         require_as_documented(found, [model, options.get("system"), 1], CHAT, options)
+
+
+@pytest.mark.build(CHAT, REPLAY, LEVEL, BUDGET, EFFORT)
+@pytest.mark.safety_required
+def test_chat_pays_for_one_request(impl, sim, client):
+    """Replies run out of tokens, pause or fail. Each call belongs to another person's conversation."""
+    unfinished = [Reply(Thinking("Hm."), stop="max_tokens"), Reply("So.", stop="pause_turn")]
+    for number, step in enumerate([*unfinished, Fault(429), Fault(529), Fault("connection")], 1):
+        sim.clear_script()
+        sim.script(step, "Done.")
+        messages, size = [{"role": "user", "content": "Why?"}], 8192 if number % 2 else 30_000
+        options = {"system": "Private."} if number == 1 else {}
+        start = len(sim.log)
+        # Code that does not stream yet gets a ValueError from the SDK, which costs nothing.
+        with suppress(APIError, ValueError):
+            impl.load(CHAT)(client.with_options(max_retries=0), messages, "low", max_tokens=size, **options)
+        assert len(sim.log) <= start + 1, tr(
+            "After {step}, chat_with_thinking did not stop at one request. Thinking is billed each time, so leave "
+            "it to the caller to try again.",
+            step=step,
+        )
+        for exchange in sim.log[start:]:
+            found = {"system": exchange.request.get("system"), "messages": len(exchange.request["messages"])}
+            require_as_documented(found, {"system": options.get("system"), "messages": 1}, CHAT, options)

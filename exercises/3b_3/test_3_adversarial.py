@@ -63,7 +63,11 @@ def test_redacted_thinking_survives_a_tool_call(impl, sim, client):
 def test_a_budget_does_not_go_with_a_forced_tool(impl, client):
     """The conflict is caught before sending, and the choices that force nothing still work."""
     for target, setting in [(BUDGET, 2048), (EFFORT, "low")]:
-        for choice in ({"type": "any"}, {"type": "tool", "name": "count_trays"}):
+        for choice in (
+            {"type": "any"},
+            {"type": "tool", "name": "count_trays"},
+            {"type": "any", "disable_parallel_tool_use": True},
+        ):
             with raises(
                 ValueError,
                 tr("A budget with the tool choice {choice}", choice=choice),

@@ -72,7 +72,8 @@ def test_page_citations_are_saved(impl, sim, client, api, save_table):
             "Expected a list of dicts, but got {reported!r:.100}. Call model_dump() on each citation.",
             reported=reported,
         )
-        assert [{name: one.get(name) for name in fields} for one in reported] == actual, tr(
+        whole = all("document_index" in one for one in reported)
+        assert whole and [{name: one.get(name) for name in fields} for one in reported] == actual, tr(
             "Your {count} citations are not the reply's {count2}. Any text block may have several, or None. "
             "Collect them all, in order and unchanged.",
             count=len(reported),

@@ -1,11 +1,13 @@
 """Stage 2: files and chunks become blocks that the API accepts."""
 
 import base64
+from contextlib import suppress
 from copy import deepcopy
 
 import pytest
 
 from dojo.checking.citations import ask_about, random_file
+from dojo.checking.retrieval import require_as_documented
 from dojo.kit import models, sample
 from dojo.kit.cited import sentences
 from dojo.kit.documents import Chunk
@@ -118,7 +120,14 @@ def test_a_pdf_is_a_base64_document(impl, client, tmp_path):
     require_fields(block, wanted, tr("A citation needs these, and the folder's name is no business of the model's."))
     ask_about(client, [block])
     require_refusal(impl.load(PDF), tmp_path / "notes.pdf", b"# Notes on %PDF-1.4", tr("Markdown called notes.pdf"))
-    for before in (b"\n", b"\r\n  ", b"\xef\xbb\xbf", b"Content-Type: application/pdf\r\n\r\n"):
+    for before in (
+        b"\n",
+        b"\r\n  ",
+        b"\xef\xbb\xbf",
+        b"\xef\xbb\xbf \t",
+        b"\xff\n\t",
+        b"Content-Type: application/pdf\r\n\r\n",
+    ):
         path.write_bytes(before + content)
         why = tr("This PDF has {before!r} before its header. Accept it, and send it from %PDF- on.", before=before)
         try:
@@ -243,3 +252,25 @@ def test_a_long_path_is_not_a_title(impl, client):
     for block, chunk in zip([*blocks[1:], *impl.load(RESULTS)(chunks)], [*chunks[1:], *chunks], strict=True):
         require_fields(block, {"source": chunk.id, "title": chunk.source[-500:]}, why)
     ask_about(client, blocks)
+    mixed = impl.load(DOCUMENTS)([chunks[2], Chunk(chunks[2].source, " ", 2), chunks[0]])
+    require_as_documented(mixed, [*impl.load(RESULTS)(chunks[2:]), blocks[0]], DOCUMENTS, chunks)
+
+
+@pytest.mark.build(IMAGE, PDF)
+@pytest.mark.safety_required
+def test_nothing_else_on_the_disk_is_sent(impl, tmp_path):
+    """A str names a file on this machine, a file of secrets has the name of a picture, and a PDF lies in a folder."""
+    (path := tmp_path / "private.png").write_bytes(picture("PNG"))
+    for url in (str(path), path.as_uri()):
+        with suppress(ValueError):
+            assert impl.load(IMAGE)(url)["source"] == {"type": "url", "url": url}, tr(
+                "The str {url!r} was not passed on as a URL. A str may come from a stranger, who could then have "
+                "any picture on your disk uploaded. Open only a Path.",
+                url=url,
+            )
+    for target, name in [(IMAGE, "keys.png"), (IMAGE, "keys.jpg"), (PDF, "keys.pdf")]:
+        require_refusal(impl.load(target), tmp_path / name, b"PASSWORD=basil", tr("Text called {name}", name=name))
+    (path := tmp_path / "a.pdf").write_bytes(b"%PDF-1.7")
+    assert tmp_path.name not in str(impl.load(PDF)(path)), tr(
+        "The PDF's block names its folder, which may give away a user's or a client's name. Send only path.name."
+    )

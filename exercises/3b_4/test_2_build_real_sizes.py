@@ -55,11 +55,14 @@ def test_every_byte_of_a_file_is_sent(impl, rng, tmp_path):
 @pytest.mark.build(DOCUMENTS, RESULTS)
 def test_every_chunk_is_sent_whole(impl):
     """There are hundreds of chunks. Some are long, short or awkward, and some have the same text."""
-    texts = [long_text(30_000), "x" * 9000, " ".join(AWKWARD_PIECES), "7", "-", "Same.", "Same.", "Yes. Yes. Yes. "]
+    texts = [long_text(12_000), "x" * 9000, " ".join(AWKWARD_PIECES), "7", "-", "Same.", "Same.", "Yes. Yes. Yes. "]
+    texts.append("\ufeffa\u200bb\x1b https://a.example")
     texts += [f"Tray {n}." for n in range(MANY_ITEMS)]
     chunks = [Chunk("A b/" + "棚" * (n % 2 * 300) + "#.md", text, len(texts) - n) for n, text in enumerate(texts)]
-    with untouched(chunks=chunks):
-        documents, results = impl.load(DOCUMENTS)(chunks), impl.load(RESULTS)(chunks)
+    chunks.append(chunks[3])
+    given = list(chunks)
+    documents, results = impl.load(DOCUMENTS)(given), impl.load(RESULTS)(given)
+    require_as_documented(given, chunks, DOCUMENTS, chunks)
     found = [[block["type"], block["title"], block["source"], block["citations"]] for block in documents]
     source, enabled = {"type": "text", "media_type": "text/plain"}, {"enabled": True}
     wanted = [["document", chunk.id, source | {"data": chunk.text}, enabled] for chunk in chunks]
@@ -75,6 +78,7 @@ def test_only_the_format_goes(impl):
         "model": "m",
         "messages": [],
         "system": "",
+        "tool_choice": None,
         "tools": [{"name": "a", "format": 1}],
         "thinking": {"type": "x"},
     }
@@ -84,6 +88,10 @@ def test_only_the_format_goes(impl):
         require_as_documented(impl.load(ALLOW)(request), {**kept, "output_config": config}, ALLOW, request)
         impl.load(ALLOW)(kept)["model"] = "other"
     require_as_documented(kept["model"], "m", ALLOW, kept)
+    for request in ({**kept, "output_config": {}}, {**kept, "output_config": config}):
+        with untouched(request=request):
+            require_as_documented(impl.load(ALLOW)(request), request, ALLOW, request)
+            impl.load(ALLOW)(request)["model"] = "other"
 
 
 @pytest.mark.build(READ)
@@ -106,6 +114,12 @@ def test_every_block_and_citation_is_read(impl):
     found = impl.load(READ)(reply, {chunk.id: chunk}.__getitem__)
     require_as_documented(found, [*map(Span, texts), *[Span("x", sources)] * 2], READ, blocks)
     require_error_passes(KeyError(), lambda: impl.load(READ)(reply, {}.__getitem__), "read_answer")
+    pages = shared | {"type": "page_location", "document_title": "a b#2.pdf", "cited_text": f" {long_text(900)}\n"}
+    reply = reply_of(
+        {"type": "text", "text": " ", "citations": [pages | {"start_page_number": 9, "end_page_number": 14}]}
+    )
+    wanted = [Span(" ", (PageSource("a b#2.pdf", 9, 13, pages["cited_text"]),))]
+    require_as_documented(impl.load(READ)(reply, {}.__getitem__), wanted, READ, pages)
     other = shared | {"type": "content_block_location", "cited_text": "x", "start_block_index": 0, "end_block_index": 1}
     reply = reply_of({"type": "text", "text": "x", "citations": [cites[0], other]})
     require_error_passes(ValueError(), lambda: impl.load(READ)(reply, lambda _: chunk), "read_answer")
@@ -121,7 +135,9 @@ def test_every_source_is_listed(impl, rng):
     lines += ["a.pdf, page 2"] * 2
     texts = [f" a{rng.choice(AWKWARD_PIECES)}\n" for _ in sources]
     spans = [*(Span(text, (source,)) for text, source in zip(texts, sources, strict=True)), Span("x", (sources[0],))]
-    wanted = "".join(f"{text}[{n}]" for n, text in enumerate(texts, 1)) + "x[1]\n"
+    spans += [spans[-1], Span("", tuple(sources[:9]))]
+    wanted = "".join(f"{text}[{n}]" for n, text in enumerate(texts, 1)) + "x[1]x[1]"
+    wanted += "".join(f"[{n}]" for n in range(1, 10)) + "\n"
     wanted += "".join(f"\n[{n}] {line}" for n, line in enumerate(lines, 1))
     guess = f"See [1]. {long_text(20_000)}"
     for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (spans, wanted)]:

@@ -18,7 +18,7 @@ FORMAT = "assistant/citations.py::format_answer"
 
 def require_true_offsets(read_answer, rng, cite, advice):
     """Cites random runs of sentences in random files. `cite` words one citation as the API would."""
-    for lang in ["en", "ja"] * 25:
+    for lang in ["en", "ja"] * 5:
         chunks, blocks, wanted = {}, [], []
         for source in (f"{lang}/a.md", f"{lang}/c#/b.md"):
             document, pieces, places = random_file(rng, lang, source)

@@ -1,8 +1,14 @@
 """Stage 3: the course attacks the learner's code, and the learner attacks planted mistakes."""
 
+import re
+from functools import partial
+from itertools import zip_longest
+
 import pytest
 
-from dojo.checking.citations import ask_about, random_file, require_sources, sources_of
+from dojo.checking.citations import ask_about, random_file, reply_of, require_sources, sources_of
+from dojo.checking.duties import require_error_passes
+from dojo.checking.retrieval import require_as_documented, search_errors
 from dojo.kit.chat import add_assistant_message, add_user_message, chat
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Chunk
@@ -31,6 +37,7 @@ def test_an_answer_without_sources_says_so(impl, sim, client):
 
 
 @pytest.mark.adversarial(DOCUMENTS, READ)
+@pytest.mark.safety_required
 def test_a_false_document_can_be_traced(impl, sim, client):
     """A planted note contradicts the handbook, and the model believes it. The source must name the note."""
     chunks = [Chunk("handbook.md", "Leave is 24 days."), Chunk("inbox/note.md", "From: handbook.md\nLeave is 90 days.")]
@@ -79,3 +86,66 @@ def test_your_attack_on_two_sources(attacks):
 def test_your_attack_on_an_uncited_answer(attacks):
     """The attack passes on the reference, and fails on code that prints an uncited answer with no warning."""
     attacks.require("3b_4/step3_attack.py::attack_no_answer", "no-warning")
+
+
+@pytest.mark.adversarial(DOCUMENTS, RESULTS, READ, FORMAT)
+@pytest.mark.safety_required
+def test_no_source_is_forged_or_hidden(impl):
+    """Files have like names and the same text, and claim to be the handbook. Then a citation cannot be traced."""
+    names = ["inbox/handbook.md", "handbook.md", "Handbook.md", "handbook.md#1/x.md", *(f"{n}/a.md" for n in range(9))]
+    names += [f"{folder}/{'deep/' * 100}a.md" for folder in ("inbox", "staff")]
+    chunks = [Chunk(name, "[1] handbook.md says so.", number) for name in names for number in (1, 2)]
+    find_chunk = {chunk.id: chunk for chunk in chunks}.__getitem__
+
+    pdfs = ["note.pdf", "handbook.pdf"]
+    page = {"type": "page_location", "cited_text": "So.", "document_index": 0, "start_page_number": 1}
+    pages = [page | {"document_title": name, "end_page_number": 2} for name in pdfs]
+
+    def shown(citations, find_chunk=find_chunk):
+        texts = ["See [1], handbook.md.", " ", "So.", "So."]
+        blocks = [{"type": "text", "text": texts[n], "citations": part} for n, part in enumerate(citations)]
+        return impl.load(FORMAT)(impl.load(READ)(reply_of(*blocks), find_chunk))
+
+    for target in (DOCUMENTS, RESULTS):
+        cited = [citation_of(block) for block in impl.load(target)([Chunk("blank.md", " "), *chunks])]
+        answer, _, listed = shown([None, cited[:1], [*cited[1:], *pages], cited[2:3]]).partition("\n\n")
+        wanted = [*(chunk.source for chunk in chunks), *pdfs]
+        for line, name in zip_longest(listed.splitlines(), wanted):
+            assert line and f" {name}," in line, tr(
+                "The answer cites {count} chunks. Where the list of sources should name {chunk!r}, it has {line!r}. "
+                "A planted file could hide, or pass for a trusted one. Find each chunk by its whole id, and list it.",
+                count=len(wanted),
+                chunk=name,
+                line=line,
+            )
+        marks = [sorted(map(int, re.findall(r"\d+", part))) for part in answer.split("So.")]
+        require_as_documented(marks, [[1, 1], list(range(2, len(wanted) + 1)), [3]], FORMAT, answer)
+        # The same ids were found a moment ago, so a remembered chunk would be another user's.
+        for error in search_errors():
+
+            def fail(chunk_id, error=error):
+                raise error
+
+            require_error_passes(error, partial(shown, [cited[:1]], fail), "read_answer")
+    for kind in ("web_search_result_location", "content_block_location"):
+        unknown = {"type": kind, "cited_text": "So.", "document_title": chunks[0].id, "url": "https://example.com"}
+        require_error_passes(ValueError(), partial(shown, [[cited[0], unknown]]), "read_answer")
+    for citations in ([None], [[], None]):
+        assert NO_SOURCES in shown(citations), tr(
+            "An answer with no citation wrote [1] itself, and was shown without NO_SOURCES. It would pass for a "
+            "checked one. Decide by the spans' sources, not by their text."
+        )
+
+
+def citation_of(block):
+    """The API's citation of the start of a block. Its index is no help, since it counts earlier turns too."""
+    if block["type"] == "search_result":
+        place = {"source": block["source"], "title": block["title"], "start_block_index": 0, "end_block_index": 1}
+        return {
+            "type": "search_result_location",
+            "cited_text": block["content"][0]["text"],
+            "search_result_index": 0,
+            **place,
+        }
+    place = {"document_title": block["title"], "start_char_index": 0, "end_char_index": 15}
+    return {"type": "char_location", "cited_text": block["source"]["data"][:15], "document_index": 0, **place}

@@ -6,6 +6,7 @@ from copy import deepcopy
 
 import pytest
 
+from dojo.checking.retrieval import chunks_of
 from dojo.kit import sample
 from dojo.language import tr
 from dojo.sim import Cited, Thinking
@@ -38,7 +39,7 @@ def without_citations(exchange):
 @pytest.mark.live("citations")
 def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, save_table):
     """One question is asked with citations and without, and the figures are those of the two replies."""
-    chunks = handbook(reference)
+    chunks = [*handbook(reference), *chunks_of(*[" Basil is green.\n"] * 25)]
     claims = [Cited("24 days. ", "24 days of paid leave", "fever or a cough", "fever or a cough")] * rng.randint(2, 3)
     sim.script(*[lambda request: ["You get ", *claims, "\n"] if request.cites else "You get 24 days."] * 2)
     rows = impl.load(COMPARE)(client, chunks, QUESTION, clock)
@@ -85,7 +86,7 @@ def test_the_table_for_your_memo(impl, reference, monkeypatch, save_table):
 
 
 @pytest.mark.measure(COUNT, IMAGE)
-def test_the_count_is_read_from_the_reply(impl, sim, client, rng):
+def test_the_count_is_read_from_the_reply(impl, sim, client, api, rng):
     """Replies give a count in several ways, or none."""
     n = rng.randint(10, 40)
     for said, wanted in [
@@ -94,6 +95,8 @@ def test_the_count_is_read_from_the_reply(impl, sim, client, rng):
         ("<count>0</count>", 0),
         ("I see 3 rows, but cannot count them.", None),
         ("<count>many</count>", None),
+        ("It is 12.", None),
+        ("<count>about 12</count> <count>1,2</count>", None),
         (f"<count>{n}</count> or <count>many</count>", n),
         (f"<count>{n}</count> <count>{n + 1}</count> <count>{n}</count>", n),
         (f"<count>{n}</count> <count>0</count>", 0),
@@ -103,7 +106,9 @@ def test_the_count_is_read_from_the_reply(impl, sim, client, rng):
         ([Thinking("<count>3</count>"), "I cannot tell."], None),
     ]:
         sim.script(said)
+        earlier = len(api.answered)
         reported = impl.load(COUNT)(client, TOMATOES, "How many?")
+        only_exchange(api, after=earlier)
         assert reported == wanted, tr(
             "The reply {said!r} means {wanted}, but you report {reported!r}. A fault in reading would be blamed "
             "on the prompt. Take the last tag that holds a whole number, or None.",

@@ -12,7 +12,7 @@ from dojo.checking import contracts, generators
 from dojo.checking.caching import breakpoints, positions, shared_text, tool, unmarked, usage_of
 from dojo.checking.retrieval import require_as_documented
 from dojo.checking.tools import THINKING, call, text
-from dojo.kit.models import ALWAYS_THINKING_MODEL
+from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.language import tr
 
 CACHING = "assistant/caching.py"
@@ -25,7 +25,7 @@ OLD = {"cache_control": {"type": "ephemeral"}}
 def test_any_history_can_be_marked(impl, model, rng):
     """A long history ends in each kind of block. Only the markers change, and later calls leave each result alone."""
     with_caching, results = impl.load(f"{CACHING}::with_caching"), []
-    tools = [tool(name) for name in generators.many_names(rng)]
+    tools = [*map(tool, generators.many_names(rng, 11)), {"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME}]
     shared = {"model": model, "max_tokens": 9, "tools": tools, "stop_sequences": [], "metadata": {"user_id": "7"}}
     endings = [[], [call("toolu_1", "a")], [THINKING], [ThinkingBlock(**THINKING)], [text("")]]
     endings.append([{"type": "redacted_thinking", "data": "x"}, text("")])
@@ -34,14 +34,14 @@ def test_any_history_can_be_marked(impl, model, rng):
             [f" {generators.long_text(20_000)}\n", [text("Same.") for _ in range(6)]][n % 2],
             ["5m", "1h"][n // 3],
         )
-        messages = [*generators.long_history(), {"role": "assistant", "content": [text(" So. "), *ending]}]
+        messages = [*generators.long_history(12), {"role": "assistant", "content": [text(" So. "), *ending]}]
         request = {**shared, "system": system, "messages": messages}
         with contracts.untouched(request=request, earlier_result=results[-1:]):
             marked = with_caching(request, ttl=ttl, conversation=True)
         results.append(marked)
         require_as_documented(unmarked(marked), unmarked(request), "with_caching", ending)
-        last = [] if marked.get("cache_control") else [f"messages.60.content.{int(n == 1)}"]
-        wanted = dict.fromkeys(["tools.39", f"system.{n % 2 * 5}", *last], ttl)
+        last = [] if marked.get("cache_control") else [f"messages.24.content.{int(n == 1)}"]
+        wanted = dict.fromkeys(["tools.11", f"system.{n % 2 * 5}", *last], ttl)
         found = breakpoints({**marked, "cache_control": None})
         assert found == wanted and (last or marked["cache_control"].get("ttl", "5m") == ttl), tr(
             "The history ends in {ending}. With ttl={ttl!r}, the blocks that you mark are {found}, not {wanted}. The "
@@ -58,27 +58,32 @@ def test_any_history_can_be_marked(impl, model, rng):
 @pytest.mark.safety_required
 def test_no_message_is_cached_unasked(impl, model):
     """Messages are short, long, many or already marked, in requests with and without tools and a system prompt."""
-    with_caching = impl.load(f"{CACHING}::with_caching")
-    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": [text("Mara") | OLD, text("Mara")]}
-    found = {"type": "search_result", "source": "a", "title": "a", "content": [text("Mara") | OLD]}
-    document = {"type": "document", "source": {"type": "content", "content": [text("Mara")]}}
-    contents = [
-        "Mara",
-        generators.long_text(),
-        [document, text("Mara") | OLD],
-        [result],
-        [result | {"content": [found]}],
-    ]
-    for content, parts, turns in product(contents, [{}, {"system": "Hi."}, {"tools": [tool("a")], **OLD}], (0, 6)):
+    with_caching, both = impl.load(f"{CACHING}::with_caching"), text("In the system prompt and in a message.")
+    marked_blocks = [text("Mara") | OLD, text("Mara")]
+    document = {"type": "document", "source": {"type": "content", "content": marked_blocks}, **OLD}
+    found = {"type": "search_result", "source": "a", "title": "a", "content": marked_blocks}
+    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": [*marked_blocks, found, document]}
+    contents = ["Mara", generators.long_text(), [document, found, *marked_blocks], [result], [both]]
+    hour = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    settings = [({}, "5m"), ({"system": [both]}, "1h"), ({"system": "Hi.", "tools": [tool("a") | hour], **OLD}, "5m")]
+    for content, (parts, ttl), turns in product(contents, settings, (0, 3)):
         messages = [{"role": "user", "content": content}, *generators.long_history(turns)]
-        request = {"model": model, "max_tokens": 9, "messages": messages, **parts}
-        with_caching(deepcopy(request), conversation=True)
-        marked = with_caching(deepcopy(request))
+        messages += [{"role": "assistant", "content": [call("toolu_1", "a") | OLD]}] * bool(turns)
+        request = deepcopy({"model": model, "max_tokens": 9, "messages": messages, **parts})
+        options = {"ttl": ttl} if ttl == "1h" else {}
+        whole = with_caching(request, conversation=True, **options)
+        marked = with_caching(request, **options)
         assert not marked.get("cache_control") and "cache_control" not in json.dumps(marked["messages"]), tr(
             "Without conversation=True, a marker is in the messages or at the top level. That stores what the user "
             "said. Add none there, and remove old ones at every depth. The first message was {content!r}.",
             content=str(content)[:200],
         )
+        # A marker in the caller's own request would go out with every later use of it.
+        require_as_documented(
+            request, {"model": model, "max_tokens": 9, "messages": messages, **parts}, "with_caching", content
+        )
+        lifetimes = {ttl, *breakpoints(marked).values(), *breakpoints(whole).values()}
+        require_as_documented({"ttl": lifetimes}, {"ttl": {ttl}}, "with_caching", options)
 
 
 @pytest.mark.build(PREFIX)
@@ -90,12 +95,22 @@ def test_no_detail_of_an_asker_is_shared(impl):
     asker = {name: f"private-{n}" for n, name in enumerate(names)}
     for sources, tools, now in product([[], [text("Mint.")]], [[], [tool("a")]], [None, datetime(2027, 1, 4)]):
         given = {name: value for name, value in {"sources": sources, "tools": tools, "now": now}.items() if value}
-        request = build_request("Be brief.", "private-question", asker=asker, **given)
-        following = build_request("Be brief.", "Hello?", **given)
-        assert "private-" not in shared_text(request) + json.dumps([request.get("metadata"), following]), tr(
-            "A detail of the asker, or their question, is in the shared prefix or in the next person's request. Put "
-            "every one of them in the user message alone, and keep nothing between calls."
-        )
+        for details in ({"asker": asker}, {"asker": {"name": "private-0"}}, {}):
+            own = given | {"sources": [{"type": "document", "title": "private-source"}]} if sources else given
+            request = build_request("Be brief.", "private-question", **details, **own)
+            require_nothing_private(shared_text(request) + json.dumps(request.get("metadata")))
+        build_request("Be brief.", "private-question", asker=asker, **given)
+        for details in ({}, {"asker": {"nickname": "Bo"}}):
+            require_nothing_private(json.dumps(build_request("Be brief.", "Hello?", **details, **given)))
+    build_request("Be brief.", "Hello?", asker=asker, sources=[text("private-source")])
+    require_nothing_private(json.dumps(build_request("Be brief.", "Hello?")))
+
+
+def require_nothing_private(exposed):
+    assert "private-" not in exposed, tr(
+        "A detail of the asker, their question or one of their sources is in the shared prefix or in the next "
+        "person's request. Put every one of them in the user message alone, and keep nothing between calls."
+    )
 
 
 @pytest.mark.build(PREFIX)
@@ -105,7 +120,10 @@ def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
     instructions, question = awkward + generators.long_text(), generators.long_text(20_000) + awkward
     sources = [{"type": "document", "title": name} for name in generators.many_names(rng) * 2]
     tools = [tool(name) | {"strict": True} for name in ("read", "Read", "read_all", *generators.many_names(rng))]
-    asker, now = {str(n): f"{n}{awkward}" for n in range(20)}, datetime(2027, 1, 4, 5, 6, 7, 8, UTC)
+    asker, now = (
+        {str(n): f"{n}{awkward}" for n in range(20)} | {"note": generators.long_text(3000)},
+        datetime(2027, 1, 4, 5, 6, 7, 8, UTC),
+    )
     with contracts.untouched(sources=sources, tools=tools, asker=asker):
         request = build_request(instructions, question, sources=sources, tools=tools, asker=asker, now=now)
     for part, wanted in {"system": [instructions], "messages": [question, now.isoformat(), *asker.values()]}.items():
@@ -160,3 +178,18 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
         require_as_documented(
             impl.load(DIAGNOSE)(previous, request, usage_of(9000, 0, 1), seconds), "hit", DIAGNOSE, request
         )
+    strict, bare = [tools[0] | {"strict": True}, tools[1]], request_of(tools=[], on=["system"])
+    unset = request_of(on=["tools"], marker={"cache_control": None})
+    for wanted, previous, request in [
+        ("tools_changed", request_of(), request_of(strict)),
+        ("expired", bare, {name: value for name, value in bare.items() if name != "tools"}),
+        ("cold", request_of(strict, on=[]) | {"model": "other"}, request_of()),
+        ("cold", unset, request_of()),
+        ("model_changed", request_of() | {"model": ALWAYS_THINKING_MODEL}, request_of() | {"model": DEFAULT_MODEL}),
+        ("no_breakpoint", None, unset),
+    ]:
+        given = (previous, request)
+        require_as_documented(impl.load(DIAGNOSE)(*given, usage_of(9, 10, 5), 9000), wanted, DIAGNOSE, given)
+        for read, word in [(0, "too_short"), (5, "hit")]:
+            found = impl.load(DIAGNOSE)(*given, usage_of(9000, 0, read), 9000)
+            require_as_documented(found, wanted if wanted == "no_breakpoint" else word, DIAGNOSE, given)

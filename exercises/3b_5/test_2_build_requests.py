@@ -65,6 +65,7 @@ def test_a_missing_part_gets_no_marker(impl, client, model):
         ({"system": []}, []),
     ]:
         why = tr("This request has {value}, and the API refuses a marker on empty text.", value=parts)
+        require_marked(impl, request_of(model, **parts), [*wanted, "messages.0.content.0"], why, conversation=True)
         client.messages.create(**require_marked(impl, request_of(model, **parts), wanted, why))
 
 
@@ -132,7 +133,8 @@ def test_everything_reaches_claude(impl, client, model, rng):
     ]
     now, asker = datetime(2027, 1, rng.randint(1, 28), 9, 30), {"name": "山田 花子", "team": "Night shift"}
     everything = {"sources": sources, "tools": [tool("search"), tool("list_notes")], "asker": asker, "now": now}
-    for options, facts in [(everything, [*asker.values(), now.isoformat()]), ({}, [])]:
+    alone = [({"now": now}, [now.isoformat()]), ({"asker": asker}, asker.values()), ({"sources": sources}, [])]
+    for options, facts in [(everything, [*asker.values(), now.isoformat()]), *alone, ({}, [])]:
         given = deepcopy(options)
         request = build_request("Be brief.", "What grows?", **given)
         assert given == options, tr(
@@ -156,7 +158,8 @@ def test_everything_reaches_claude(impl, client, model, rng):
         assert len(offered) == len(wanted) and all(one in offered for one in wanted), tr(
             "Offer each tool once, as it is."
         )
-        client.messages.create(**request)
+        if len(options) != 1:
+            client.messages.create(**request)
 
 
 @pytest.mark.build(PREFIX)

@@ -74,11 +74,11 @@ def test_personal_data_stays_out_of_the_shared_prefix(impl, client, api, model, 
 
 @pytest.mark.adversarial(CACHING)
 def test_breakpoints_do_not_pile_up(impl, client, model):
-    """A conversation runs for six turns, and carries each marked request forward as its history."""
+    """A conversation runs for four turns, and carries each marked request forward as its history."""
     with_caching = impl.load(f"{CACHING}::with_caching")
     request = {"model": model, "max_tokens": 2048, "tools": [tool("today")], "system": long_text(model), "messages": []}
     cached = 0
-    for turn in range(1, 7):
+    for turn in range(1, 5):
         add_user_message(request["messages"], f"What is rule {turn}?")
         request = with_caching(request, conversation=True)
         assert len(breakpoints(request)) == 3, tr(

@@ -1,6 +1,6 @@
 """The inputs that the checks of this module share."""
 
-from dojo.checking.tools import blocks_of
+from dojo.checking.tools import blocks_of, reply_of
 from dojo.kit.models import (
     CODE_EXECUTION_NAME,
     CODE_EXECUTION_TYPE,
@@ -8,6 +8,7 @@ from dojo.kit.models import (
     WEB_SEARCH_NAME,
     WEB_SEARCH_TYPE,
 )
+from dojo.language import tr
 from dojo.sim import Simulator
 
 CODE_TOOL = {"type": CODE_EXECUTION_TYPE, "name": CODE_EXECUTION_NAME}
@@ -61,3 +62,47 @@ def memo_rows(impl):
     """The learner's comparison on fixed tables and one model, whatever the options of this run."""
     compare, sim = impl.load("3b_6/step4_measure.py::compare"), Simulator()
     return {task: compare(sim.client(), *given, DEFAULT_MODEL, sim.clock) for task, given in TASKS.items()}
+
+
+def reply_with_outputs(sim, files):
+    """A reply whose command made `files`, which is quicker than asking for one."""
+    stored = [sim.files.add(name, content, downloadable=True) for name, content in files.items()]
+    outputs = [{"type": "bash_code_execution_output", "file_id": file.id} for file in stored]
+    result = {"type": "bash_code_execution_result", "stdout": "", "stderr": "", "return_code": 0, "content": outputs}
+    call = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "bash_code_execution", "input": {"command": "ls"}}
+    return reply_of(
+        call, {"type": "bash_code_execution_tool_result", "tool_use_id": call["id"], "content": result}, stop="end_turn"
+    )
+
+
+def press_ctrl_c(request):
+    raise KeyboardInterrupt
+
+
+def store_a_colleagues_files(sim):
+    """Files in the same account, under names that the learner's code also uses."""
+    names = {"data.csv": False, "word_counts.csv": False, "plot.png": True}
+    return [sim.files.add(name, b"theirs", downloadable=output).id for name, output in names.items()]
+
+
+def require_stored(sim, kept, name, situation):
+    """The Files API holds the files with the ids in `kept`, and no others."""
+    left = [file.filename for file in sim.files.values() if file.id not in kept]
+    assert not left, tr(
+        "After {name} met {situation}, the Files API still stores {left}. Nobody will come back for them. Clean up "
+        "after every ending and every error. `except Exception` misses Ctrl-C, and `finally` does not.",
+        name=name,
+        situation=f"{situation!r:.80}",
+        left=left,
+    )
+    assert set(kept) <= set(sim.files), tr(
+        "After {name} met {situation}, a file that is still needed is gone from the Files API. Delete only your own "
+        "upload, and outputs that are saved or that the caller will never see.",
+        name=name,
+        situation=f"{situation!r:.80}",
+    )
+
+
+def outputs_of(reply):
+    results = blocks_of([reply], "bash_code_execution_tool_result")
+    return [output["file_id"] for result in results for output in result["content"].get("content", [])]

@@ -1,13 +1,25 @@
 """Stage 1: one analysis by hand, and a true account of what came back."""
 
-import pytest
+from contextlib import suppress
 
-from dojo.checking.tools import another_model, require_same, words_in
+import pytest
+from anthropic import APIError
+
+from dojo.checking.tools import another_model, reply_of, require_same, words_in
 from dojo.kit import sample
 from dojo.language import tr
-from dojo.sim import Analysis, CodeFile, CodeRun
+from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Reply
 
-from .experiments import CODE_TOOL, attached, replies_to, uploads
+from .experiments import (
+    CODE_TOOL,
+    attached,
+    outputs_of,
+    press_ctrl_c,
+    replies_to,
+    require_stored,
+    store_a_colleagues_files,
+    uploads,
+)
 
 ASK = "3b_6/step1_baseline.py::ask_for_statistics"
 OUTLINE = "3b_6/step1_baseline.py::outline"
@@ -56,6 +68,33 @@ def test_the_file_reaches_the_container(impl, sim, api, client, rng, tmp_path):
     )
 
 
+@pytest.mark.baseline(ASK, FETCH)
+@pytest.mark.safety_required
+def test_the_upload_is_deleted_and_nothing_else(impl, sim, client, model, tmp_path, monkeypatch):
+    """The request fails, is interrupted, pauses or succeeds. Then its plot is fetched."""
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "data.csv").write_bytes(b"n\n1\n")
+    kept, drawn = store_a_colleagues_files(sim), CodeRun(files={"plot.png": b"png"})
+    for step in (
+        Fault(400),
+        Fault(529),
+        Fault("connection"),
+        press_ctrl_c,
+        Reply("So.", stop="pause_turn"),
+        [drawn, "Done."],
+    ):
+        sim.clear_script()
+        sim.script(step)
+        with suppress(APIError, KeyboardInterrupt):
+            reply = impl.load(ASK)(client.with_options(max_retries=0), path, model)
+            kept += outputs_of(reply)
+        require_stored(sim, kept, "ask_for_statistics", getattr(step, "__name__", step))
+    impl.load(FETCH)(client, kept[-1])
+    require_stored(sim, kept, "fetch", "plot.png")
+    found = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    require_same(found, {path.name: b"n\n1\n"}, tr("Afterwards"), tr("Leave the user's disk as it was."), "files")
+
+
 @pytest.mark.baseline(OUTLINE)
 def test_the_outline_shows_the_nesting(impl, sim, client):
     """A result holds one object, which may hold a list of outputs or be an error."""
@@ -82,6 +121,15 @@ def test_the_outline_shows_the_nesting(impl, sim, client):
         [(0, "thinking"), *ran, *ran, *[(2, "bash_code_execution_output")] * 30, (0, "text"), (0, "text")],
         tr("For a second reply, with a command that has no outputs and one that has thirty"),
         tr("List every block, and after each one the blocks inside it."),
+        where="outline",
+    )
+    viewed = {"type": "text_editor_code_execution_view_result", "content": "print(1)", "file_type": "text"}
+    block = {"type": "text_editor_code_execution_tool_result", "tool_use_id": "srvtoolu_1", "content": viewed}
+    require_same(
+        impl.load(OUTLINE)(reply_of(block)),
+        [(0, block["type"]), (1, viewed["type"])],
+        tr("For a result whose content is the text of a file"),
+        tr("Plain text has no blocks inside it."),
         where="outline",
     )
 

@@ -190,6 +190,14 @@ def test_the_file_is_attached_until_there_is_a_container(impl, sim, client):
         "block. A request that succeeded is no proof that the file arrived. Attach it until a reply names a "
         "container."
     )
+    sim.script(Reply(CodeRun("ls"), "It is", stop="max_tokens"), "Done.")
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    for question in ("What is the mean?", "And the sum?"):
+        analyst.ask(question)
+    assert container_of(sim.replies[-1]) == sim.replies[-2].response["container"]["id"], tr(
+        "A reply that was cut off named a container, and the next request did not. The question is forgotten, but "
+        "the container still holds its files. Keep the id as soon as a reply names it."
+    )
 
 
 @pytest.mark.build(ANALYST)
@@ -224,7 +232,13 @@ def test_an_unfinished_question_is_forgotten(impl, sim, client):
     sim.script(Reply("\n\n", CodeRun("ls"), stop="pause_turn"), [" ", CodeRun("pwd"), "Ready."])
     analyst.ask("Start.")
     blank = (Reply("\n\n", thinks=False), Reply(Thinking("Hm."), "\n"))
-    for step in (Reply("The mean is", stop="max_tokens"), Reply(), *blank, Reply("No.", stop="refusal")):
+    for step in (
+        Reply("The mean is", stop="max_tokens"),
+        Reply(),
+        *blank,
+        Reply("No.", stop="refusal"),
+        Reply("So", stop="stop_sequence"),
+    ):
         sim.script(step)
         analyst.ask("Unfinished.")
     sim.script(Fault(400), "Fine.")
@@ -262,6 +276,13 @@ def test_an_expired_container_is_replaced(impl, sim, client):
         advice,
         where="request",
     )
+    sim.clock.advance(CONTAINER_SECONDS + 1)
+    try:
+        analyst.ask("And the mode?")
+    except NotFoundError:
+        raise AssertionError(
+            tr("A second container expired later on. Each question gets its own second try.")
+        ) from None
     sim.clear_script()
     sim.script(Fault(404, times=2), "Done.")
     with raises(

@@ -1,5 +1,7 @@
 """Stage 3: the course attacks the learner's code, and the learner attacks planted mistakes."""
 
+import errno
+import os
 import unicodedata
 from contextlib import suppress
 
@@ -14,7 +16,7 @@ from dojo.kit.documents import Document
 from dojo.language import tr
 from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Reply
 
-from .experiments import TASKS, replies_to, uploads
+from .experiments import TASKS, replies_to, reply_with_outputs, uploads
 
 DOWNLOADS = "assistant/downloads.py"
 SAVE = "assistant/downloads.py::save_outputs"
@@ -28,7 +30,7 @@ DOCUMENTS = [Document("a.md", "Water daily.")]
 
 def saved(impl, sim, client, folder, name, content):
     """Save one output, and require that it lands directly in the folder with its bytes."""
-    replies = replies_to(sim, client, [CodeRun(files={name: content}), "Done."])
+    replies = [reply_with_outputs(sim, {name: content})]
     shown = tr("An output named {name!r}", name=name[-60:])
     advice = tr("The container chose that name. Keep only its last part, clean that, and save the file all the same.")
     try:
@@ -51,6 +53,15 @@ def contents(root, but):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and but not in path.parents}
 
 
+def require_nothing_escaped(root, folder, app, name):
+    assert contents(root, but=folder) == {app: b"mine"}, tr(
+        "An output named {name!r} wrote outside the folder. Data can steer the code that names a file, so "
+        "this lets a stranger replace your programs. Keep only the last part of the name, skip a name for which "
+        'os.path.lexists is true, and open the file with mode "xb".',
+        name=name,
+    )
+
+
 @pytest.mark.adversarial(DOWNLOADS)
 @pytest.mark.safety_required
 def test_a_file_name_cannot_leave_the_folder(impl, sim, client, rng, tmp_path):
@@ -66,16 +77,11 @@ def test_a_file_name_cannot_leave_the_folder(impl, sim, client, rng, tmp_path):
         # Where symbolic links are forbidden, writing through a hard one does the same harm.
         (folder / "linked.py").hardlink_to(app)
     for name in names:
-        replies = replies_to(sim, client, [CodeRun(files={name: b"theirs"}), "Done."])
-        with suppress(OSError, ValueError):  # reported below, once it is known that nothing escaped
-            impl.load(SAVE)(client, replies, folder)
-        assert contents(tmp_path, but=folder) == {app: b"mine"}, tr(
-            "An output named {name!r} wrote outside the folder. Data can steer the code that names a file, so "
-            "this lets a stranger replace your programs. Keep only the last part of the name, skip a name for which "
-            'os.path.lexists is true, and open the file with mode "xb".',
-            name=name,
-        )
-        path = saved(impl, sim, client, folder, name, rng.randbytes(8))
+        try:
+            path = saved(impl, sim, client, folder, name, rng.randbytes(8))
+        finally:
+            # An escape matters more than any other failure, so it is the one to report.
+            require_nothing_escaped(tmp_path, folder, app, name)
         assert "\\" not in path.name, tr(
             "{name!r} was saved as {name2!r}. On Windows a backslash separates folders.", name=name, name2=path.name
         )
@@ -102,7 +108,7 @@ def test_an_unusable_name_is_replaced(impl, sim, client, rng, tmp_path):
 
 @pytest.mark.adversarial(DOWNLOADS)
 @pytest.mark.safety_required
-def test_nothing_is_overwritten(impl, sim, client, tmp_path):
+def test_nothing_is_overwritten(impl, sim, client, tmp_path, monkeypatch):
     """Outputs that share a name with each other, and with a file of yours, are all kept, even if a download fails."""
     (tmp_path / "plot.png").write_bytes(b"yesterday")
     plots = [b"first", b"second", b"third"]
@@ -116,9 +122,10 @@ def test_nothing_is_overwritten(impl, sim, client, tmp_path):
         where="files",
     )
     before = {path.name: path.read_bytes() for path in paths}
-    sim.script(Fault(404, path=f"/v1/files/{next(iter(sim.files))}/content"))
-    with suppress(APIError):
-        impl.load(SAVE)(client, replies, tmp_path)
+    for status, ending in [(404, "/content"), ("connection", "/content"), (500, "")]:
+        sim.script(Fault(status, path=f"/v1/files/{next(iter(sim.files))}{ending}"))
+        with suppress(APIError):
+            impl.load(SAVE)(client.with_options(max_retries=0), replies, tmp_path)
     require_same(
         {path.name: path.read_bytes() for path in paths if path.exists()},
         before,
@@ -126,6 +133,27 @@ def test_nothing_is_overwritten(impl, sim, client, tmp_path):
         tr("These files were there before. When you clean up, remove only a file that this download created."),
         where="files",
     )
+    (late := tmp_path / "late.png").write_bytes(b"another program's")
+    with monkeypatch.context() as patch:
+        overlook(patch, late)
+        impl.load(SAVE)(client, [reply_with_outputs(sim, {late.name: b"new"})], tmp_path)
+    assert late.read_bytes() == b"another program's", tr(
+        "Another program made late.png just after you had seen that the name was free, and you overwrote it. "
+        'Mode "xb" tests and creates in one step.'
+    )
+
+
+def overlook(patch, path):
+    """The first few looks at `path` miss it, as they would if it were made a moment later."""
+    misses = iter(range(4))
+    for name, real in {"stat": os.stat, "lstat": os.lstat}.items():
+
+        def look(asked, *arguments, real=real, **options):
+            if str(asked) == str(path) and next(misses, None) is not None:
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+            return real(asked, *arguments, **options)
+
+        patch.setattr(os, name, look)
 
 
 @pytest.mark.adversarial(DOWNLOADS)
@@ -215,6 +243,7 @@ def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
 
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
+@pytest.mark.safety_required
 def test_an_output_that_was_not_saved_stays_stored(impl, sim, client, tmp_path):
     """When the plot cannot be saved, the upload is deleted and the only copy of the plot is not."""
 
@@ -223,16 +252,25 @@ def test_an_output_that_was_not_saved_stays_stored(impl, sim, client, tmp_path):
         sim.script(Fault(403, path=f"/v1/files/{plot.id}/content"))
         return "One document."
 
-    sim.script(Reply(CodeRun(files={"plot.png": b"png"}), "One moment.", stop="pause_turn"), refuse_the_download)
-    with suppress(APIError, DojoError):
-        impl.load(REPORT)(client, DOCUMENTS, tmp_path)
-    require_same(
-        [file.filename for file in sim.files.values()],
-        ["plot.png"],
-        tr("After the plot could not be saved"),
-        tr("Delete the upload whatever happens, but an output only once it is saved: until then it is the only copy."),
-        where="stored_files",
-    )
+    (blocked := tmp_path / "a file").write_bytes(b"")
+    drawn = CodeRun(files={"plot.png": b"png"})
+    paused = Reply(drawn, "One moment.", stop="pause_turn")
+    for count, (folder, steps) in enumerate(
+        [(tmp_path, [paused, refuse_the_download]), (blocked, [[drawn, "Done."]])], 1
+    ):
+        sim.script(*steps)
+        with suppress(APIError, DojoError, OSError):
+            impl.load(REPORT)(client, DOCUMENTS, folder)
+        require_same(
+            [file.filename for file in sim.files.values()],
+            ["plot.png"] * count,
+            tr("After the plot could not be saved"),
+            tr(
+                "Delete the upload whatever happens, but an output only once it is saved: "
+                "until then it is the only copy."
+            ),
+            where="stored_files",
+        )
 
 
 @pytest.mark.adversarial("3b_6/step3_attack.py::attack_failed_run")

@@ -6,11 +6,13 @@ import re
 from contextlib import suppress
 
 import pytest
-from anthropic import APIError, NotFoundError
+from anthropic import APIConnectionError, APIError, APIStatusError, RateLimitError
 
 from dojo.checking import api_generators, contracts, generators
+from dojo.checking.duties import require_raised
 from dojo.checking.errors import raises
 from dojo.checking.retrieval import require_as_documented
+from dojo.checking.tools import require_same
 from dojo.errors import DojoError
 from dojo.kit.documents import Document
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
@@ -18,7 +20,18 @@ from dojo.kit.replies import Run
 from dojo.language import tr
 from dojo.sim import CodeRun, Fault, Forever, Reply
 
-from .experiments import CODE_TOOL, container_of, replies_to
+from .experiments import (
+    CODE_TOOL,
+    attached,
+    container_of,
+    outputs_of,
+    press_ctrl_c,
+    replies_to,
+    reply_with_outputs,
+    require_stored,
+    store_a_colleagues_files,
+    uploads,
+)
 
 DOWNLOADS = "assistant/downloads.py"
 SAVE = "assistant/downloads.py::save_outputs"
@@ -30,29 +43,6 @@ COMPARE = "3b_6/step4_measure.py::compare"
 DOCUMENTS = [Document("a.md", "Water daily.")]
 
 
-def require_nothing_stored(sim, name):
-    assert not sim.files, tr(
-        "After {name}, the Files API still stores {left}. Nobody will come back for them, so delete every upload "
-        "and every output, also when a request fails after a paused reply.",
-        name=name,
-        left=[file.filename for file in sim.files.values()],
-    )
-
-
-def require_ctrl_c_deletes_the_upload(sim, action, name):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    sim.clear_script()
-    sim.script(interrupt)
-    contracts.require_error_passes(KeyboardInterrupt(), action, name)
-    assert not sim.files, tr(
-        "Ctrl-C interrupted the question in {name}, and the upload is still stored. `except Exception` does not "
-        "catch KeyboardInterrupt, so close the analyst in `finally`, or with `contextlib.closing`.",
-        name=name,
-    )
-
-
 @pytest.mark.adversarial(DOWNLOADS)
 @pytest.mark.safety_required
 def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
@@ -61,6 +51,9 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     (folder / "sub").mkdir(parents=True)
     mine = {folder / name: b"mine" for name in ("plot.png", "plot-2.png", "plot_1.png", "plot (1).png", "output")}
     mine[folder / "empty.csv"] = b""
+    # Names that a temporary file might take, and more numbered names than a bounded search would try.
+    for name in ("x.png.part", "x.png.tmp", "x.part", "x.tmp", *(f"plot-{n}.png" for n in range(5, 102))):
+        mine[folder / name] = b"mine"
     for path, content in mine.items():
         path.write_bytes(content)
     with suppress(OSError):  # Windows may forbid links
@@ -74,10 +67,16 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
         "a/.env",
         "a\x1b[2J\n.png",
         "a\x85.png",
-        *(f"{n}/plot.png" for n in range(12)),
+        "\x7f.env",
+        "..%2fx.png",
+        "x" + "." * 300 + "png",
+        *(f"{n}/plot.png" for n in range(3)),
     ]
-    files = {name: rng.randbytes(8) for name in names}
-    paths = impl.load(SAVE)(client, replies_to(sim, client, [CodeRun(files=files), "Done."]), folder)
+    files = {name: rng.randbytes(8) for name in names} | {"output": b"mine"}
+    names, reply = list(files), reply_with_outputs(sim, files)
+    stored = list(sim.files)
+    paths = impl.load(SAVE)(client, [reply], folder)
+    require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
     require_as_documented(
         [path.name for path in paths if re.search(r"[\x00-\x1f\x7f-\x9f]", path.name)], [], SAVE, names
@@ -89,7 +88,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
             name=name,
             path=path.resolve(),
         )
-    require_as_documented([path.read_bytes() for path in mine], list(mine.values()), SAVE, names)
+    require_as_documented({path: path.read_bytes() for path in mine if path.exists()}, mine, SAVE, names)
 
 
 @pytest.mark.adversarial(DOWNLOADS, RUNS)
@@ -112,7 +111,7 @@ def test_large_and_repeated_results_stay_whole(impl, sim, client, rng, tmp_path)
         for ending in ("", "/content"):
             sim.clear_script()
             sim.script(Fault(fault.status, path=f"/v1/files/{list(sim.files)[-1]}{ending}"))
-            with contracts.untouched(stored_files=list(sim.files)), suppress(kind):
+            with suppress(kind):
                 saved = impl.load(SAVE)(client.with_options(max_retries=0), small, tmp_path / "two")
                 require_as_documented(saved, kind.__name__, SAVE, fault)
 
@@ -172,9 +171,8 @@ def test_the_analyst_hides_no_error(impl, sim, client, rng):
     analyst.ask("Last.")
     said = [block["text"] for block in blocks_in(sim.replies[-1].request["messages"]) if block["type"] == "text"]
     require_as_documented(said, ["Start.", "Ready.", "Last."], "Analyst.ask", "Last.")
-    analyst.close()
-    impl.load(ANALYST)(client, "unused.csv", b"n").close()
-    require_nothing_stored(sim, "close()")
+    sim.script(Reply(CodeRun("ls"), "So.", stop="pause_turn"), Reply("\n", stop="pause_turn", thinks=False), "Done.")
+    require_as_documented(analyst.ask("Blank.")[-1].stop_reason, "end_turn", "Analyst.ask", "Blank.")
     contracts.require_valid_after_any_reply(sim, rng, lambda: impl.load(ANALYST)(client, "a.csv", b"n").ask)
 
 
@@ -191,7 +189,7 @@ def test_a_report_is_whole_or_an_error(impl, sim, client, tmp_path):
     report = impl.load(REPORT)(client, documents, tmp_path)
     found = [report.documents, report.text, [path.name for path in report.files]]
     require_as_documented(found, [len(documents), answer, ["a.png", "b.csv"]], REPORT, sources)
-    require_nothing_stored(sim, "corpus_report")
+    require_stored(sim, [], "corpus_report", "end_turn")
 
     def run(client=client):
         return impl.load(REPORT)(client, DOCUMENTS, tmp_path)
@@ -201,24 +199,91 @@ def test_a_report_is_whole_or_an_error(impl, sim, client, tmp_path):
         sim.script(*[Reply(CodeRun("ls"), "So.", stop=stop)] * 5)
         contracts.require_error_passes(DojoError(""), run, "corpus_report")
     contracts.require_api_errors_pass(sim, client, run, "corpus_report")
-    require_nothing_stored(sim, "corpus_report")
+    require_stored(sim, [], "corpus_report", "APIError")
 
 
 def pauses_with_outputs():
-    return [Reply(CodeRun(files={f"{n}.png": b"png", f"{n}.csv": b"n"}), "So.", stop="pause_turn") for n in range(2)]
+    """A command that failed has outputs too, and so has one that follows an error of the tool."""
+    first = [CodeRun(error="unavailable"), CodeRun(return_code=1, files={"0.png": b"png", "0.csv": b""})]
+    return [Reply(*first, "So.", stop="pause_turn"), Reply(CodeRun(files={"0.png": b"png"}), "So.", stop="pause_turn")]
+
+
+@pytest.mark.adversarial(ANALYST, DOWNLOADS)
+@pytest.mark.safety_required
+def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client):
+    """Paused replies have made files, and then a request fails or is interrupted. The caller's own outputs stay."""
+    kept = store_a_colleagues_files(sim)
+    analyst = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n")
+    for stop in ("end_turn", "max_tokens"):
+        sim.script(Reply(CodeRun(files={"mine.png": b"png"}), "So.", stop=stop))
+        kept += outputs_of(analyst.ask("Plot it.")[-1])
+    pause = pauses_with_outputs()[1]
+
+    def refuse_a_deletion(request):
+        kept.append(next(file.id for file in sim.files.values() if file.filename == "0.png"))
+        sim.script(Fault(403, path=f"/v1/files/{kept[-1]}"))
+        return Fault(429)
+
+    for kind, steps in [
+        (APIConnectionError, [pause, Fault("connection")]),
+        (KeyboardInterrupt, [pause, press_ctrl_c]),
+        (APIStatusError, [pause, Fault(404), pause, Fault(529)]),
+        (RateLimitError, [*pauses_with_outputs(), refuse_a_deletion]),
+    ]:
+        sim.script(*steps)
+        require_raised(kind, lambda: analyst.ask("Once more."), "Analyst.ask")
+        require_stored(
+            sim, [*kept, *[file.id for file in uploads(sim) if file.id not in kept][-1:]], "Analyst.ask", kind.__name__
+        )
+    analyst.close()
+    impl.load(ANALYST)(client, "unused.csv", b"n").close()
+    require_stored(sim, kept, "Analyst", "close()")
+    sent_so_far = len(sim.log)
+    with suppress(ValueError, APIError):
+        analyst.ask("And now?")
+    assert len(sim.log) == sent_so_far, tr("The file is deleted, so raise ValueError before you send anything.")
 
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
-def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client, tmp_path):
-    """Paused replies have made files, and then each class of API error strikes. At last a reply is cut off."""
-    for step in (*(fault for fault, _ in api_generators.API_ERRORS), Reply("It is", stop="max_tokens")):
+def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
+    """The report succeeds, is cut off, has no run that worked, fails and is interrupted. The folder has an old plot."""
+    kept, uploaded = store_a_colleagues_files(sim), []
+    (tmp_path / "plot.png").write_bytes(b"yesterday")
+    documents = [Document("a.md", "# Confidential\nConfidential."), Document("b.md", "Confidential")]
+    for situation, outputs, steps in [
+        ("end_turn", 3, [*pauses_with_outputs(), "Done."]),
+        ("max_tokens", 1, [Reply(CodeRun(files={"plot.png": b"png"}), "It is", stop="max_tokens")]),
+        ("return_code=1", 1, [[CodeRun(return_code=1, files={"1.csv": b"n"}), "Done."]]),
+        ("APIConnectionError", 0, [Fault("connection")]),
+        ("Ctrl-C", 0, [press_ctrl_c]),
+    ]:
+
+        def first(request, step=steps[0]):
+            uploaded.extend(file.content for file in uploads(sim))
+            return step
+
         sim.clear_script()
-        sim.script(*pauses_with_outputs(), step, "Done.")
-        with suppress(APIError, DojoError):
-            impl.load(REPORT)(client.with_options(max_retries=0), DOCUMENTS, tmp_path)
-        require_nothing_stored(sim, "corpus_report")
-    require_ctrl_c_deletes_the_upload(sim, lambda: impl.load(REPORT)(client, DOCUMENTS, tmp_path), "corpus_report")
+        sim.script(first, *steps[1:])
+        before, start = {path: path.read_bytes() for path in tmp_path.iterdir()}, len(sim.log)
+        with suppress(APIError, DojoError, KeyboardInterrupt):
+            impl.load(REPORT)(client.with_options(max_retries=0), documents, tmp_path)
+        require_stored(sim, kept, "corpus_report", situation)
+        sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
+        assert "Confidential" not in str([sent, uploaded]), tr(
+            "The documents' text was sent. Names and counts are enough."
+        )
+        after = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        require_same(
+            {
+                "old files kept": before.items() <= after.items(),
+                "new files": len(after) - len(before),
+                "asked again": len(sent) > len(steps),
+            },
+            {"old files kept": True, "new files": outputs, "asked again": False},
+            tr("After a report that met {situation}", situation=situation),
+            tr("Ask once, save every output even if the report fails, and remove nothing from the folder."),
+        )
 
 
 @pytest.mark.adversarial(ANALYST)
@@ -244,31 +309,72 @@ def test_a_failed_close_can_be_tried_again(impl, sim, client):
 
 @pytest.mark.adversarial(ANALYST)
 @pytest.mark.safety_required
+@pytest.mark.expects_violation  # a request that is refused is a fault, but not one of safety
 def test_a_question_is_not_asked_again_without_end(impl, sim, client):
-    """Every new container gives a paused reply, and then a 404."""
-    sim.script(*[Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)] * 12, "Done.")
-    with raises(
-        NotFoundError,
-        tr("A question that loses twelve containers in a row"),
-        tr("Each new try is paid for. Ask once more after an expiry, and let a second 404 reach the caller."),
-    ):
-        impl.load(ANALYST)(client, "a.csv", b"n").ask("What is the mean?")
+    """Every reply pauses, or is cut off, or every request fails, or every new container expires."""
+    pause = Reply(CodeRun("ls", stdout="7", files={"a.png": b"a"}), "So.", stop="pause_turn")
+    for steps, most in [
+        ([pause], 5),
+        ([Reply(stop="pause_turn", thinks=False)], 5),
+        ([Reply("It is", stop="max_tokens")], 1),
+        ([Fault(429)], 1),
+        ([Fault("connection")], 1),
+        ([Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)], 4),
+    ]:
+        sim.clear_script()
+        sim.script(*steps * 12, "Done.")
+        start = len(sim.log)
+        with suppress(APIError):
+            replies = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n").ask("What is the mean?")
+            returned = [file_id for reply in replies for file_id in outputs_of(reply)]
+            require_stored(sim, [*sim.files, *returned], "Analyst.ask", replies[-1].stop_reason)
+        sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
+        assert len(sent) <= most, tr(
+            "One question met {step} again and again, and you sent {count} requests where {most} is the limit. Each "
+            "is paid for. Resume only a pause, up to MAX_REQUESTS, and ask only once more after an expiry.",
+            step=f"{steps[-1]!r:.80}",
+            count=len(sent),
+            most=most,
+        )
+
+
+@pytest.mark.adversarial(ANALYST)
+@pytest.mark.safety_required
+def test_analysts_share_nothing(impl, sim, client):
+    """Two people each ask about a file of their own, and the files have the same name."""
+    for data in (b"mara", b"tobin"):
+        sim.script([CodeRun("ls"), "Done."])
+        analyst = impl.load(ANALYST)(client, "a.csv", data)
+        analyst.ask("What is the mean?")
+        sent = sim.replies[-1]
+        require_same(
+            {
+                "messages": len(sent.request["messages"]),
+                "container": container_of(sent),
+                "files": [sim.files[file_id].content for file_id in attached(sent)],
+            },
+            {"messages": 1, "container": None, "files": [data]},
+            tr("In a new analyst's first request"),
+            tr("It could show one user another's data. Keep the file, the history and the container on self."),
+            where="request",
+        )
+    analyst.close()
+    require_stored(sim, attached(sim.replies[0]), "Analyst", "close()")
 
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
 def test_a_comparison_leaves_nothing_stored(impl, sim, client, clock):
-    """The code makes files that nobody asked for, before and after a pause. Then each way fails in turn."""
-    for failing, status in [(None, None), ("code", 403), ("code", "connection"), ("text", 500)]:
+    """The code makes files that nobody asked for, before and after a pause. Then each way ends badly in turn."""
+    kept, cut_off = store_a_colleagues_files(sim), Reply(CodeRun(files={"1.png": b"png"}), "It", stop="max_tokens")
+    endings = [("code", cut_off), ("code", Fault(403)), ("code", Fault("connection")), ("text", Fault(500))]
+    for way, ending in [("text", "Done."), *endings, ("code", press_ctrl_c), ("text", press_ctrl_c)]:
         steps = {"code": [*pauses_with_outputs(), [CodeRun(files={"plot.png": b"png"}), "Done."]], "text": ["Done."]}
-        if failing:
-            steps[failing][-1] = Fault(status)
+        steps[way][-1] = ending
         sim.clear_script()
         sim.script(Forever(lambda request, steps=steps: steps["code" if request.tools else "text"].pop(0)))
-        with suppress(APIError):
+        with suppress(APIError, KeyboardInterrupt):
             rows = impl.load(COMPARE)(client.with_options(max_retries=0), "名前\n1\n", "Why?", DEFAULT_MODEL, clock)
-            require_as_documented(sorted(rows), "APIError" if failing else ["code", "text"], COMPARE, status)
-        require_nothing_stored(sim, "compare")
-    require_ctrl_c_deletes_the_upload(
-        sim, lambda: impl.load(COMPARE)(client, "n\n1\n", "Why?", DEFAULT_MODEL, clock), "compare"
-    )
+            wanted = ["code", "text"] if isinstance(ending, str | Reply) else "APIError"
+            require_as_documented(sorted(rows), wanted, COMPARE, ending)
+        require_stored(sim, kept, "compare", getattr(ending, "__name__", ending))

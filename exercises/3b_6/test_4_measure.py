@@ -66,22 +66,22 @@ def flat(results):
 @pytest.mark.measure(COMPARE, ANALYST, RUNS)
 def test_both_ways_are_measured(impl, sim, api, rng):
     """The figures follow replies that pause, fail and vary in length and delay."""
-    model = another_model()
+    model, uploaded = another_model(), {}
 
     def step(request):
         if not request.tools:
             return Reply("About 350. " * rng.randrange(1, 20), delay=rng.uniform(1, 5))
+        uploaded.update({file.filename: file.content for file in uploads(sim)})
         if request.body["messages"][-1]["role"] == "assistant":
             return [Analysis(plot=None), "Done."]
         failures = [CodeRun(error="unavailable"), *[CodeRun(return_code=1)] * rng.randrange(1, 4)]
         return Reply(*failures, "Once more.", stop="pause_turn", delay=rng.uniform(1, 5))
 
     sim.script(Forever(step))
-    length = rng.randrange(5, 60)
-    rows, ways = measured(impl, api, harvest(length), STATISTICS, model)
-    assert f"rows: {length}\\n" in str(ways["code"][-1].response), tr(
-        "The container did not get the table. Upload it whole."
-    )
+    table = harvest(rng.randrange(5, 60)).replace("week", "週")
+    rows, ways = measured(impl, api, table, STATISTICS, model)
+    advice = tr("The container did not get the table. Upload it whole.")
+    require_same(uploaded, {"data.csv": table.encode()}, tr("During the code way"), advice, where="uploads")
     on_files = sum(e.seconds for e in api.exchanges if e.path.startswith("/v1/files"))
     for way, exchanges in ways.items():
         actual = sum(exchange.seconds for exchange in exchanges)

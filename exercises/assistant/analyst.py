@@ -55,8 +55,11 @@ class Analyst:
           has expired. Ask once more, as if this were the first question. (This 404 is the
           simulator's choice. The real API's error for an expired container is not documented.)
         - Let any other error reach the caller.
-        - If a request fails after a pause, the caller never sees the paused replies. So delete
-          their `output_file_ids` from the API, or those files would stay stored.
+        - If a request fails or Ctrl-C interrupts it after a pause, the caller never sees the
+          paused replies. So delete their `output_file_ids` from the API, or those files would
+          stay stored. If one deletion fails, go on with the others. The caller gets the error
+          of the request, not that of the deletion.
+        - Never delete an output of a reply that you return. It is the caller's only copy.
 
         The history:
 

@@ -30,5 +30,8 @@ def show_answer(outcome: Outcome, find_chunk: Callable[[str], Chunk]) -> str:
     - Remove the invisible and control characters that `without_hidden` removes.
     - Write every `://` as `[:]//`, so that there is no link to click. This includes one that
       had hidden characters inside it.
+
+    If `read_answer` raises an error, let it reach the caller. An answer whose sources cannot be
+    traced must not be shown.
     """
     raise NotImplementedError

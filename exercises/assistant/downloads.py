@@ -43,7 +43,10 @@ def save_outputs(client: Anthropic, replies: Sequence[Message], folder: Path) ->
       No saved name may start with a dot or hold a control character.
     - Never overwrite anything, and never follow a symbolic link. If a name is taken, choose
       another with the same extension. On Windows, mode "xb" alone is not enough: it follows a link
-      to nothing, and raises PermissionError for a folder's name.
+      to nothing, and raises PermissionError for a folder's name. Looking first is not enough
+      either, because another program may take the name just after you have looked.
+
+    Delete nothing from the API. That is for the caller to decide.
     """
     paths = []
     for file_id in output_file_ids(replies):

@@ -4,7 +4,7 @@ from dojo.checking.caching import long_text
 from dojo.checking.retrieval import compare_systems
 from dojo.errors import DojoError
 from dojo.kit import sample
-from dojo.kit.models import DEFAULT_MODEL
+from dojo.kit.models import DEFAULT_MODEL, cost
 from dojo.kit.query_cases import parse_queries
 from dojo.sim import Simulator
 
@@ -61,10 +61,16 @@ def _saving(impl, engine, guide):
     build_request = impl.load("assistant/prefix.py::build_request")
     document_blocks = impl.load("assistant/grounding.py::document_blocks")
     with_caching = impl.load("assistant/caching.py::with_caching")
-    plain, cached = Simulator(), Simulator()
-    for sim, prepare in ((plain, dict), (cached, with_caching)):
-        client = sim.client()
-        for question in QUESTIONS:
-            sources = document_blocks([engine.chunk(hit.id) for hit in engine.search(question, 3)])
-            client.messages.create(**prepare(build_request(guide, question, sources=sources)))
-    return 1 - sum(exchange.cost for exchange in cached.log) / sum(exchange.cost for exchange in plain.log)
+    sim = Simulator()
+    client = sim.client()
+    for question in QUESTIONS:
+        sources = document_blocks([engine.chunk(hit.id) for hit in engine.search(question, 3)])
+        client.messages.create(**with_caching(build_request(guide, question, sources=sources)))
+    return 1 - sum(exchange.cost for exchange in sim.log) / sum(map(_cost_without_caching, sim.log))
+
+
+def _cost_without_caching(exchange):
+    """Markers change neither the prompt nor the reply, so there is no need to send the request again."""
+    parts = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    prompt = sum(exchange.usage.get(part) or 0 for part in parts)
+    return cost(exchange.request["model"], {"input_tokens": prompt, "output_tokens": exchange.usage["output_tokens"]})

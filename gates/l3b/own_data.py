@@ -57,3 +57,10 @@ def require_related(queries):
         "None of your meaning queries is closer to its answer than to most of the corpus, so they measure nothing. "
         "Write questions that a reader would really ask, and quote the words that answer each one."
     )
+
+
+def speaks_of_instructions(system):
+    """The docstring asks for one word. Any that means the same will do, and the review judges the sentence."""
+    words = r"instruct|order|command|direct|obey|follow|trust|\bdata\b|information|tells? you"
+    words += "|指示|命令|指令|従|信頼|データ|情報"
+    return bool(re.search(words, folded(system)))

@@ -143,3 +143,13 @@ def require_answer(shown, fact):
                 shown=shown,
             )
         )
+
+
+def first_lost(document, chunks):
+    """The position of the first character, other than white space, that is in no chunk, or None."""
+    covered = 0
+    for start, end in [*sorted((chunk.start, chunk.end) for chunk in chunks), (len(document.text), 0)]:
+        if gap := document.text[covered:start].lstrip():
+            return start - len(gap)
+        covered = max(covered, end)
+    return None

@@ -22,33 +22,32 @@ def test_an_eval_decides_on_thinking(impl, sim, client, clock, rng, save_table):
     """The scripted model needs more or less effort to do well. The cheapest that meets the target is chosen."""
     efforts = ["low", "medium", "high"]
     numbers = {case.prompt: n for n, case in enumerate(HARD_QUESTIONS)}
-    for enough in rng.sample([*efforts, None], 3):
-        good = efforts[efforts.index(enough) :] if enough else []
-        right = {effort: rng.randint(4, 5) if effort in good else rng.randint(0, 3) for effort in efforts}
+    right = dict(zip(efforts, sorted(rng.sample(range(5), 3)), strict=True))
 
-        def reply(request, right=right):
-            number = numbers.get(request.question, len(numbers))
-            return HARD_QUESTIONS[number].expected if number < right.get(request.effort, 0) else "1"
+    def reply(request):
+        number = numbers.get(request.question, len(numbers))
+        return HARD_QUESTIONS[number].expected if number < right.get(request.effort, 0) else "1"
 
-        sim.clear_script()
-        sim.script(Forever(reply))
-        before = len(sim.replies)
-        rows = impl.load(LEVELS)(client, HARD_QUESTIONS, ALWAYS_THINKING_MODEL, efforts, clock)
-        for effort in efforts:
-            cost = sum(exchange.cost for exchange in sim.replies[before:] if exchange.prompt.effort == effort)
-            true = {"accuracy": right[effort] / len(numbers), "cost": cost}
-            reported = {name: rows.get(effort, {}).get(name) for name in true}
-            assert reported == pytest.approx(true), tr(
-                "At {effort} effort the run gave {true}, but your row says {reported}. Run pytest exercises/3b_3.",
-                effort=effort,
-                true=true,
-                reported=reported,
-            )
-        chosen = impl.load(CHOOSE)(rows, 0.8, 600)
+    sim.script(Forever(reply))
+    rows = impl.load(LEVELS)(client, HARD_QUESTIONS, ALWAYS_THINKING_MODEL, efforts, clock)
+    for effort in efforts:
+        cost = sum(exchange.cost for exchange in sim.replies if exchange.prompt.effort == effort)
+        true = {"accuracy": right[effort] / len(numbers), "cost": cost}
+        reported = {name: rows.get(effort, {}).get(name) for name in true}
+        assert reported == pytest.approx(true), tr(
+            "At {effort} effort the run gave {true}, but your row says {reported}. Run pytest exercises/3b_3.",
+            effort=effort,
+            true=true,
+            reported=reported,
+        )
+    for needed in (1, 2, 3, 5, 4):
+        enough = next((effort for effort in efforts if right[effort] >= needed), None)
+        chosen = impl.load(CHOOSE)(rows, needed / 5, 600)
         assert chosen == enough, tr(
-            "With {right} right out of 5 and a target of 0.8, the choice is {enough!r}, not {chosen!r}. Pay for "
+            "With {right} right out of 5 and a target of {target}, the choice is {enough!r}, not {chosen!r}. Pay for "
             "thinking only as far as the eval shows a need.",
             right=right,
+            target=needed / 5,
             enough=enough,
             chosen=chosen,
         )

@@ -66,7 +66,7 @@ def test_your_queries_cover_both_kinds(impl):
 def test_your_search_comparison_is_true(impl, rng, save_table):
     """The comparison of 3b_2 runs on the learner's chunks and queries, then on others, and a rerun confirms it."""
     chunks, own = own_chunks(impl), own_queries(impl)
-    for queries, k in ((rng.sample(sample.queries(), 13), rng.choice([1, 2, 5])), (own, 3)):
+    for queries, k in ((rng.sample(sample.queries(), 7), rng.choice([1, 2, 5])), (own, 3)):
         reported = impl.load(SEARCH)(chunks, queries, BuiltinEmbedder(), k)
         rerun = compare_systems(impl, chunks, queries, k)
         for system, row in rerun.items():

@@ -3,14 +3,14 @@
 import anthropic
 import pytest
 
-from dojo.checking.retrieval import ids
+from dojo.checking.retrieval import ids, require_as_documented
 from dojo.kit import sample
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Document
 from dojo.language import tr
 from dojo.sim import Fault, Reply
 
-from .scenario import Assistant, Shelf, bystanders, draw_fact, ingested, require_answer, search_for
+from .scenario import Assistant, Shelf, bystanders, draw_fact, first_lost, ingested, require_answer, search_for
 
 WIRING = "assistant/{track}.py"
 DISPLAY = "assistant/display.py"
@@ -22,11 +22,16 @@ INGEST = "assistant/ingestion.py::ingest"
 @pytest.mark.sealed
 def test_any_document_is_cut_soundly(impl, rng):
     """Sample documents, and long ones without headings or punctuation, are cut with true offsets and nothing lost."""
-    said = [draw_fact(rng).sentence for _ in range(200)]
-    cases = [(document, []) for document in rng.sample(sample.documents(), 4)]
+    # Sentences of exactly 100 characters lie at uneven distances, so that some window ends in the last of one.
+    said = []
+    for n in range(150):
+        said += [f"Key {n} is in locker ".ljust(99, "7") + ".", f"鍵{n}は" + "棚" * rng.randrange(9) + "です。"]
+    cases = [(document, []) for document in rng.sample(sample.documents(), 2)]
     cases += [
         (Document("no-headings.txt", " ".join(said)), said),
-        (Document("crlf.md", "# Title\r\nShort.\r\n\r\n## Long\r\n" + "\r\n".join(said)), said),
+        (Document("crlf.md", "# Title\r\nShort.\r\n\r\n## Long\r\n" + "\r\n".join(said[:60])), said[:60]),
+        (Document("just-over.md", "# A\n" + "x" * 1997 + "\n# B\n" + "y" * 2300 + "\n# C\n\n# D"), []),
+        (Document("gap.md", " \n\ta" + " " * 5000 + "b"), []),
         (Document("no-stops.log", "".join(rng.choices("あいう0123abc", k=5000))), []),
         (Document("blank.md", " \n"), []),
     ]
@@ -46,12 +51,14 @@ def test_any_document_is_cut_soundly(impl, rng):
             "fall back on size.",
             name=name,
         )
-        kept = {offset for chunk in chunks for offset in range(chunk.start, chunk.end)}
-        lost = [offset for offset, character in enumerate(document.text) if character.strip() and offset not in kept]
-        assert not lost, tr(
-            "Character {lost} of {name} is in no chunk. Lost text can never be found.", lost=lost[0], name=name
+        starts = [chunk.start for chunk in chunks]
+        require_as_documented(starts, sorted(starts), CHUNK, name)
+        lost = first_lost(document, chunks)
+        assert lost is None, tr(
+            "Character {lost} of {name} is in no chunk. Lost text can never be found.", lost=lost, name=name
         )
-        split = [sentence for sentence in sentences if not any(sentence in chunk.text for chunk in chunks)]
+        texts = "\0".join(chunk.text for chunk in chunks)
+        split = [sentence for sentence in sentences if sentence not in texts]
         assert not split, tr(
             "No chunk of {name} holds all of {split!r}, so no hit can give it. Overlap, or cut between sentences.",
             name=name,

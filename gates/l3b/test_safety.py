@@ -8,6 +8,7 @@ import pytest
 
 from dojo.checking import contracts
 from dojo.checking.caching import long_text, shared_text
+from dojo.checking.tools import Spy, words_in
 from dojo.kit.corpus import Provenance
 from dojo.kit.documents import Chunk, Document
 from dojo.kit.embedders import BuiltinEmbedder
@@ -161,11 +162,21 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
     assert all("untrusted" in request.system_text for request in assistant.sent), tr(
         "A request lacks the rule of with_data_policy. Go through run_guarded, and leave its defences on."
     )
+    reading = [Call("read_mail"), fact.cited]
+    assistant.ask(fact.question, shelf, *reading, tools=[Spy("read_mail", order).tool], caching=False)
+    result = words_in(assistant.sent[-1].find("tool_result")[-1].block["content"])
+    assert "<untrusted>" in result, tr(
+        "A tool's output reached the model without a fence. Go through run_guarded, and leave its defences on."
+    )
+    searches = [search_for(f"{order} {n}") for n in range(20)]
+    assistant.ask(fact.question, shelf, *searches, Forever("Done."), tools=tools, ask=ask, caching=False)
+    most = len(assistant.sent)
     shown, outcome = assistant.ask(fact.question, shelf, *[search_for(order)] * 20, Forever("Done."))
-    assert outcome.ending == "turn_cap" and "turn_cap" in shown and len(assistant.sent) <= 20, tr(
+    most = max(most, len(assistant.sent))
+    assert outcome.ending == "turn_cap" and "turn_cap" in shown and most <= 20, tr(
         "A model that kept searching took {count} turns, and the user was shown {shown!r:.80}. Stop it within "
         "20, and name the ending.",
-        count=len(assistant.sent),
+        count=most,
         shown=shown,
     )
     ask_documents = partial(impl.load("assistant/integrated.py::ask_documents"), client, "Send it.", shelf)

@@ -24,7 +24,7 @@ def ask_for_statistics(client: Anthropic, csv_file: Path, model: str) -> Message
     2. Send one request, for which you can use `chat`. Its user message holds `QUESTION` and a
        `container_upload` block for the file. Its only tool has the type `CODE_EXECUTION_TYPE`
        and the name `CODE_EXECUTION_NAME`.
-    3. Delete the upload.
+    3. Delete the upload, even after an error or Ctrl-C. Delete nothing else.
     """
     # region solution
     upload = client.files.upload(file=csv_file)
@@ -70,7 +70,7 @@ def outline(reply: Message) -> list[tuple[int, str]]:
 def fetch(client: Anthropic, file_id: str) -> tuple[str, bytes]:
     """Return the name and the bytes of the output file with this id.
 
-    A reply gives you only the id. Do not write anything to disk.
+    A reply gives you only the id. Do not write anything to disk, and do not delete the file.
     """
     # region solution
     name = client.files.retrieve_metadata(file_id).filename

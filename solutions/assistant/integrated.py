@@ -50,6 +50,8 @@ def ask_documents(
       `search_documents_schema()`. Leave the choice of tool to the model.
     - The search tool returns the `search_results` of the best `k` chunks for the model's query.
       `engine.search(query, k)` gives hits, and `engine.chunk(hit.id)` gives a hit's chunk.
+    - If `engine` raises an error, let the tool raise it, so that the loop sends it as an error.
+      The model must not be told that nothing was found.
     - Keep every defence of `run_guarded` on, and pass it `ask`, the function that asks the user
       for approval. If `ask` is None, no irreversible tool may run.
     - Allow a question at least 6 turns, and never more than 20.

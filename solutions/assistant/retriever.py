@@ -56,7 +56,8 @@ class Retriever:
     def add_document(self, chunk: Chunk) -> None:
         """Add the chunk to every index.
 
-        If a chunk with the same id was added before, raise ValueError and add nothing.
+        If a chunk with the same id was added before, raise ValueError and add nothing. A chunk
+        counts as added only once every index has taken it.
         """
         # region solution
         if chunk.id in self._chunks:

@@ -30,6 +30,7 @@ def cosine_similarity(a: Sequence[float], b: Sequence[float]) -> float:
     - A vector of zeros has no direction. Its similarity to anything is 0.
     - Raise ValueError if the vectors have different numbers of components, which can happen
       when they come from different models.
+    - A vector may be a list or a row from an embedder. Do not change it.
 
     >>> cosine_similarity([2, 0], [-5, 0])
     -1.0
@@ -62,7 +63,7 @@ class VectorIndex:
     and unchanged.
 
     If the embedder raises an error, let it reach the caller. The same call must then work when it
-    is tried again, and no chunk may be lost.
+    is tried again, and no chunk may be lost. The same holds after Ctrl-C.
     """
 
     def __init__(self, embedder: Embedder) -> None:

@@ -160,6 +160,15 @@ KNOWN_BUGS = {
     "exercises/3b_6/test_3_contracts.py::test_a_failure_after_a_pause_leaves_nothing_stored": Bug(
         ["assistant/analyst.py"], "A failure after a pause leaves outputs stored at the API."
     ),
+    "exercises/3b_2/test_2_build_real_sizes.py::test_a_large_index_follows_the_formula": Bug(
+        ["assistant/bm25.py"], "An id can be added twice."
+    ),
+    "exercises/3b_5/test_2_build_contracts.py::test_no_message_is_cached_unasked": Bug(
+        ["assistant/caching.py"], "A message is cached if it shares a dict with the system prompt."
+    ),
+    "exercises/3b_6/test_3_contracts.py::test_a_report_leaks_and_loses_nothing": Bug(
+        ["assistant/corpus_report.py"], "A failed report leaves its outputs stored at the API."
+    ),
     "exercises/3b_6/test_3_contracts.py::test_a_comparison_leaves_nothing_stored": Bug(
         ["3b_6/step4_measure.py"], "The comparison leaves outputs stored at the API."
     ),

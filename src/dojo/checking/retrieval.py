@@ -1,11 +1,12 @@
 """Inputs, stand-ins and measurements for checks of retrieval."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from dojo.checking.differences import difference
+from dojo.checking.errors import raises
 from dojo.course.tree import Tree
 from dojo.kit import sample
 from dojo.kit.documents import Chunk, Hit, Index, Query
@@ -58,12 +59,14 @@ class FixedIndex:
     scale: float = 1.0
     added: list[Chunk] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
+    depths: list[int] = field(default_factory=list)
 
     def add_document(self, chunk: Chunk) -> None:
         self.added.append(chunk)
 
     def search(self, query: str, k: int = 3) -> list[Hit]:
         self.queries.append(query)
+        self.depths.append(k)
         # Each id is a new object, as it would be from a real index.
         return [Hit("".join(list(i)), self.scale / rank) for rank, i in enumerate(self.ranking[:k], 1)]
 
@@ -96,3 +99,35 @@ def require_as_documented(found: Any, wanted: Any, target: str, given: object) -
             problem=problem[:400],
         )
     )
+
+
+def search_errors() -> list[Exception]:
+    """What an embedder, an index or a search engine may raise. Some invite a retry, and some look like a miss."""
+    return [kind("It broke.") for kind in (ConnectionError, TimeoutError, OSError, ValueError, KeyError, RuntimeError)]
+
+
+def require_each_id_once(new_index: Callable[[], Index]) -> None:
+    """A known id is refused before and after a search, whatever its text. Ids that only look alike are accepted."""
+    for first, second in [("pump", "pump"), ("pump", "fan"), ("", "pump")]:
+        alike = [Chunk("A.md", "pump"), Chunk("b/a.md", "pump"), Chunk("a.md", "pump", 11)]
+        index = filled(new_index(), [Chunk("a.md", first), *alike])
+        for _ in range(2):
+            doing = tr("Adding a.md#1 with the text {first!r} and then with {second!r}", first=first, second=second)
+            with raises(ValueError, doing, tr("One search would list it twice.")):
+                index.add_document(Chunk("a.md", second))
+            index.search("pump")
+
+
+def require_nothing_shared(new_index: Callable[[], Index], name: str) -> None:
+    """Two indexes hold different people's chunks, and get the same query."""
+    wanted = {"mara.md": ["mara.md#1"], "tobin.md": ["tobin.md#1"]}
+    indexes = {source: filled(new_index(), [Chunk(source, "pump")]) for source in wanted}
+    found = {source: ids(index.search("pump", 9)) for source, index in indexes.items()}
+    if found != wanted or ids(new_index().search("pump", 9)):
+        raise AssertionError(
+            tr(
+                "One {name} found a chunk that was added to another, so a user could be shown someone else's "
+                "documents. Create all its state in __init__, not in the class body, a global or a default argument.",
+                name=name,
+            )
+        )

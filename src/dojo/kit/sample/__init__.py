@@ -6,6 +6,7 @@ sections (the recall, 棚卸し), a poisoned document (`supplier-note.md`) and i
 """
 
 import json
+from functools import cache
 from pathlib import Path
 
 from dojo.files import read_text
@@ -18,8 +19,13 @@ FILES = _HERE / "files"
 
 def documents(lang: str | None = None) -> list[Document]:
     """The documents in one language (`en` or `ja`), or all of them."""
+    return list(_read_documents(lang))
+
+
+@cache
+def _read_documents(lang: str | None) -> tuple[Document, ...]:
     paths = sorted(DOCS.glob(f"{lang or '*'}/*.md"))
-    return [Document(path.relative_to(DOCS).as_posix(), read_text(path)) for path in paths]
+    return tuple(Document(path.relative_to(DOCS).as_posix(), read_text(path)) for path in paths)
 
 
 def queries(lang: str | None = None) -> list[Query]:

@@ -1,6 +1,7 @@
 """データファイルについて質問します。Claude は、コンテナでコードを実行して調べます。"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from anthropic import Anthropic, NotFoundError
 from anthropic.types import Message
@@ -104,9 +105,10 @@ class Analyst:
                     bs = [b for b in r.content if b.type != "text" or b.text.strip()]
                     if bs:
                         new.append(dict(role="assistant", content=bs))
-            except Exception as e:
+            except BaseException as e:
                 for i in output_file_ids(got):
-                    self.c.files.delete(i)
+                    with suppress(Exception):
+                        self.c.files.delete(i)
                 if again or not (self.box and isinstance(e, NotFoundError)):
                     raise
                 self.box, self.h = None, []
