@@ -90,7 +90,8 @@ def _commit_resolution(repo: Repo, conflicts: list[str], resolve: Callable[[str]
             # Git does not check this, and would commit the markers.
             if any(line.startswith(MARKERS) for line in text.splitlines()):
                 raise ValueError(f"{path} still has conflict markers.")
-    except Exception:
+    except BaseException:
+        # Ctrl-C is no Exception, and must not leave the merge half done either.
         repo.git("merge", "--abort")
         raise
 

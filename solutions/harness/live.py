@@ -105,7 +105,9 @@ class LiveAdapter:
             raise RuntimeError(f"The reply stopped with {reply.stop_reason}, so it holds no complete action.")
 
         # Only the first call is proposed, but the next request must answer all of them.
-        calls = [block for block in reply.content if block.type == "tool_use"]
+        calls = []
+        if reply.stop_reason == "tool_use":
+            calls = [block for block in reply.content if block.type == "tool_use"]
         self._unanswered = [call.id for call in calls]
         if calls:
             # Keep the reply whole, because its thinking must go back exactly as it came.
