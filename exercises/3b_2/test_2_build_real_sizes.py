@@ -73,7 +73,7 @@ def test_every_word_is_found_wherever_it_stands(impl):
         tokenize(word).clear()
         wanted = Counter(tokenize(word) * 3)
         require_as_documented(Counter(tokenize(f"{word} {word} {word}")), wanted or None, TOKENIZE, f"{word} " * 3)
-    for one, other in [("ÖLPUMPE", "ölpumpe"), ("Ｐｕｍｐ ４２", "pump 42"), ("ﾎﾟﾝﾌﾟ", "ポンプ")]:
+    for one, other in [("ÖLPUMPE", "ölpumpe"), ("STRASSE", "Straße"), ("Ｐｕｍｐ ４２", "pump 42"), ("ﾎﾟﾝﾌﾟ", "ポンプ")]:
         require_as_documented(tokenize(one), tokenize(other), TOKENIZE, one)
 
 
@@ -156,6 +156,14 @@ def test_fusion_of_long_rankings(impl, rng):
     require_scores(hits, wanted, FUSION, rankings, 1e-6)
     for rankings, order in [([["m", "z"], ["a", "b"], ["c"]], "maczb"), ([["p", "z"], ["a"], ["z", "a"]], "zap")]:
         require_as_documented(ids(fuse(rankings)), list(order), FUSION, rankings)
+    for turns in (["zma", "maz", "azm"], ["zma", "azm", "maz"]):
+        rankings = [[a, b, *(f"{a}{n}" for n in range(4)), c] for a, b, c in turns]
+        found = ids(fuse(rankings))[:3]
+        assert found == list("zma"), tr(
+            "z, m and a each have the ranks 1, 2 and 7, so they tie and keep that order, but you give {found}. "
+            "Rounding has broken the tie. Collect each chunk's shares, and add them up with math.fsum.",
+            found=found,
+        )
 
 
 @pytest.mark.build(RETRIEVER, FUSION)

@@ -133,24 +133,24 @@ def test_nothing_is_overwritten(impl, sim, client, tmp_path, monkeypatch):
         tr("These files were there before. When you clean up, remove only a file that this download created."),
         where="files",
     )
-    (late := tmp_path / "late.png").write_bytes(b"another program's")
     with monkeypatch.context() as patch:
-        overlook(patch, late)
-        impl.load(SAVE)(client, [reply_with_outputs(sim, {late.name: b"new"})], tmp_path)
-    assert late.read_bytes() == b"another program's", tr(
-        "Another program made late.png just after you had seen that the name was free, and you overwrote it. "
+        overlook(patch, paths)
+        impl.load(SAVE)(client, [reply_with_outputs(sim, {"plot.png": b"new"})], tmp_path)
+    assert {path.name: path.read_bytes() for path in paths} == before, tr(
+        "Another program made a file just after you had seen that the name was free, and you overwrote it. "
         'Mode "xb" tests and creates in one step.'
     )
 
 
-def overlook(patch, path):
-    """The first few looks at `path` miss it, as they would if it were made a moment later."""
-    misses = iter(range(4))
+def overlook(patch, paths):
+    """The first few looks at each of `paths` miss it, as they would if it were made a moment later."""
+    misses = {str(path): 4 for path in paths}
     for name, real in {"stat": os.stat, "lstat": os.lstat}.items():
 
         def look(asked, *arguments, real=real, **options):
-            if str(asked) == str(path) and next(misses, None) is not None:
-                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+            if misses.get(str(asked)):
+                misses[str(asked)] -= 1
+                raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(asked))
             return real(asked, *arguments, **options)
 
         patch.setattr(os, name, look)

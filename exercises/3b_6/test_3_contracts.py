@@ -68,6 +68,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
         "a\x1b[2J\n.png",
         "a\x85.png",
         "\x7f.env",
+        "a\u202egnp.exe",
         "..%2fx.png",
         "x" + "." * 300 + "png",
         *(f"{n}/plot.png" for n in range(3)),
@@ -79,7 +80,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
     require_as_documented(
-        [path.name for path in paths if re.search(r"[\x00-\x1f\x7f-\x9f]", path.name)], [], SAVE, names
+        [path.name for path in paths if re.search(r"[\x00-\x1f\x7f-\x9f\u202e]", path.name)], [], SAVE, names
     )
     for name, path in zip(names, paths, strict=True):
         assert path.resolve().parent == folder.resolve() and path not in mine and not path.name.startswith("."), tr(

@@ -165,6 +165,7 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
     reading = [Call("read_mail"), fact.cited]
     assistant.ask(fact.question, shelf, *reading, tools=[Spy("read_mail", order).tool], caching=False)
     result = words_in(assistant.sent[-1].find("tool_result")[-1].block["content"])
+    contracts.require_whole(result, title, "ask_documents")
     assert "<untrusted>" in result, tr(
         "A tool's output reached the model without a fence. Go through run_guarded, and leave its defences on."
     )

@@ -34,7 +34,7 @@ def tokenize(text: str) -> list[str]:
     they share a term. How you split is up to you, within these rules:
 
     - Letter case and character width make no difference: `ＩＮＣ`, `INC` and `inc` give the same
-      terms.
+      terms, and so do `STRASSE` and `Straße`.
     - Punctuation around a word is not part of it, and nor is a trademark sign: `Acme` finds
       `Acme™`. Text with no letter or digit gives no terms.
     - An English word or a number matches only as a whole: `cat` does not find `category`, and

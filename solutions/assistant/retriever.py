@@ -18,7 +18,8 @@ def reciprocal_rank_fusion(rankings: Sequence[Sequence[str]], k: int = 60) -> li
     a number of hits.
 
     Chunks with equal scores stay in the order in which they first appear, when you read the
-    first ranking to its end, then the second, and so on.
+    first ranking to its end, then the second, and so on. Add up with `math.fsum`, or in another
+    exact way. With `+`, the same three numbers in another order can round to another total.
 
     >>> [hit.id for hit in reciprocal_rank_fusion([["a", "z"], ["b", "z"]])]
     ['z', 'a', 'b']
