@@ -19,6 +19,7 @@ from typing import Any, Self
 
 from dojo.course.calls import Calls
 from dojo.course.implementation import Implementation
+from dojo.course.parts import ENTERED, note_entries
 from dojo.course.program import PROGRAM, Finished, press_ctrl_c, run_program
 from dojo.errors import DojoError
 from dojo.language import tr
@@ -26,6 +27,7 @@ from dojo.language import tr
 PREFIX = "dojo_tree_"
 _numbers = itertools.count()
 _UNWRITTEN = "__dojo_unwritten__"
+_entered: dict[str, set[str]] = {}
 
 
 def is_tree_frame(frame: FrameType) -> bool:
@@ -115,14 +117,32 @@ class Tree:
         if source := module.__spec__ and module.__spec__.loader_state:
             module.__file__ = str(source.path)
             setattr(module, _UNWRITTEN, self._note_unwritten)
-            exec(_compile(source.text, module.__file__, module.__name__.count(".")), module.__dict__)
+            setattr(module, ENTERED, _entered_in(module.__file__))
+            exec(compile_module(source.text, module.__file__, module.__name__.count(".")), module.__dict__)
+
+
+def note_entered(folder: str, parts: set[str]) -> None:
+    """From now on, each function of a file in `folder` adds itself to `parts` when it is called."""
+    _entered[folder] = parts
+
+
+def _entered_in(filename: str) -> set[str] | None:
+    return next((parts for folder, parts in _entered.items() if filename.startswith(folder)), None)
+
+
+def compile_module(text: str, filename: str, depth: int) -> CodeType:
+    """`depth` is the number of dots in the module's name."""
+    return _compile(text, filename, depth, _entered_in(filename) is not None)
 
 
 @lru_cache(maxsize=1024)
-def _compile(text: str, filename: str, depth: int) -> CodeType:
+def _compile(text: str, filename: str, depth: int, notes_entries: bool) -> CodeType:
     # Building and walking the syntax tree costs several times the compiling. Python reads names in this normal form.
     needs_adapting = re.search("exercises|solutions|NotImplementedError", unicodedata.normalize("NFKC", text))
     source = _adapted(text, filename, depth) if needs_adapting else text
+    if notes_entries:
+        source = ast.parse(source, filename) if isinstance(source, str) else source
+        note_entries(source, filename)
     return compile(source, filename, "exec", dont_inherit=True, optimize=0)
 
 

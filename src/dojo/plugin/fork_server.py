@@ -30,7 +30,7 @@ class _ForkingEvents(Events):
             os._exit(1)
         return super()._wait_to_go()
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
+    def _take_job(self, session: pytest.Session) -> None:
         if self.error or not session.items:
             return
         # A collection in a worker would otherwise touch, and so copy, every page that it shares with this process.
@@ -41,7 +41,7 @@ class _ForkingEvents(Events):
         self._is_forked = True
         self.orders, self.pipe = os.fdopen(channel), os.fdopen(os.dup(channel), "w")
         self.job = json.loads(self.orders.readline())
-        super().pytest_collection_finish(session)
+        super()._take_job(session)
 
 
 def _serve(control: socket.socket) -> int:

@@ -77,6 +77,11 @@ class Judge:
                 item.stash[TRIAL] = Trial(check, Tree(self._implementation))
         items.sort(key=lambda item: not (TRIAL in item.stash and item.stash[TRIAL].check.sealed))
 
+    def pytest_collection_finish(self) -> None:
+        if hasattr(self._option, "likely_imports"):
+            self._opened = OpenedFiles(self._implementation)
+            self._opened.compile_ahead(self._option.likely_imports)
+
     def _sealed_tree(self, check: Check) -> Tree:
         from dojo.plugin.exam.examiner import Candidate, SealedTree
 
@@ -105,8 +110,6 @@ class Judge:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         trial = self._trial = item.stash.get(TRIAL, None)
-        if self._opened is None and getattr(self._option, "note_opened", False):
-            self._opened = OpenedFiles(self._implementation.folder)
         self._api_run.begin(item, trial.check if trial else None)
         if trial and trial.check.sealed and not self._option.unsealed:
             trial.tree = self._sealed_tree(trial.check)

@@ -86,13 +86,18 @@ class Events:
         if report.failed:
             self.error = f"{report.nodeid}: {report.longreprtext.splitlines()[-1]}"
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> Generator[None]:
+        self._take_job(session)
+        yield
+        wanted = self._wait_to_go()
+        session.items[:] = [item for item in session.items if item.nodeid in wanted]
+
+    def _take_job(self, session: pytest.Session) -> None:
         # A fork server has read its options before it knows these.
         vars(session.config.option).update(self.job.get("options", {}))
         if "cell" in self.job:
             self._enter_cell()
-        wanted = self._wait_to_go()
-        session.items[:] = [item for item in session.items if item.nodeid in wanted]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:

@@ -33,7 +33,7 @@ class Result:
 
     A failed sealed check is `contradicted` if the same code claims to pass it when they share a process.
     `details` are the input and the values of a failure. `transcript` is what `--show-api` prints, and is in no report.
-    Nor is `opened`, which under the watch lists the learner's files that the check opened, where that is known.
+    Nor is `opened`, which under the watch lists the learner's files and parts that the check used, if that is known.
     """
 
     id: str

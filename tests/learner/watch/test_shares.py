@@ -99,3 +99,60 @@ def test_a_save_reruns_what_it_can_affect_and_nothing_else(tmp_path, course):
         assert run() == ([False, True], ["base", "other"])
     finally:
         runner.close()
+
+
+TWO_FUNCTIONS = """
+FACTOR = 2
+
+def double(x):
+    print("double")
+    return FACTOR * x
+
+def numbers():
+    yield 1
+
+class Halver:
+    def half(self, x):
+        print("half")
+        return _divided(x)
+
+def _divided(x):
+    return x // 2
+"""
+TWO_CHECKS = """
+@pytest.mark.build("app/base.py::Halver")
+def test_half(impl):
+    impl.load("app/base.py::numbers")()
+    assert impl.load("app/base.py::Halver")().half(4) == 2
+
+@pytest.mark.build("app/base.py")
+def test_text(impl):
+    assert "forbidden" not in impl.implementation.source("app/base.py").text
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "passed", "rerun"),
+    [
+        ("x // 2", "x // 3", [True, False, True], ["", "half"]),
+        ("FACTOR * x", "FACTOR + x", [False, True, True], ["", "double"]),
+        ("FACTOR = 2", "\nFACTOR = 2  # forbidden", [True, True, False], [""]),
+        ("FACTOR = 2", "FACTOR = 3", [False, True, True], ["", "double", "half"]),
+        ("yield 1", "raise ValueError", [True, False, True], ["", "", "double"]),
+        ("FACTOR * x", "await x", [False, False, True], ["", "", ""]),
+        ("return FACTOR * x", "import solutions", [False, False, True], ["", "", ""]),
+    ],
+)
+def test_a_save_reruns_the_checks_that_ran_the_changed_part(tmp_path, course, old, new, passed, rerun):
+    small = SmallCourse(tmp_path, course)
+    small.write("exercises/m_1/test_one.py", "import pytest\n" + CHECK.format(n=1) + TWO_CHECKS)
+    small.write("exercises/app/base.py", TWO_FUNCTIONS)
+    runner = ModuleRunner(Course(tmp_path), Course(tmp_path).unit("m_1"), lambda: False)
+    try:
+        assert all(result.passed for result in runner.run(print))
+        runner.stand_by()
+        small.write("exercises/app/base.py", TWO_FUNCTIONS.replace(old, new))
+        assert [result.passed for result in runner.run(lambda _: None)] == passed
+        assert sorted(text.strip() for text in runner.printed.values()) == rerun
+    finally:
+        runner.close()
