@@ -50,10 +50,9 @@ class CellRunner(WarmRunner):
         self._cell = Cell(str(self._scratch), terms.memory * MEGABYTE, paths.by_checks if paths else None)
         self._exam = {"memory": self._cell.memory, "readable": paths and paths.by_candidates}
         self._by_track = {track: code_checks(course, course.gate(terms.gate), track) for track in TRACKS}
-        checks = {check.id: check for checks in self._by_track.values() for check in checks}
         options = [f"--seed={terms.seed}", f"--impl={self._scratch}"]
         options += [f"--homework={','.join(terms.modules)}"] * bool(terms.modules)
-        super().__init__(course, list(checks.values()), options, cell=asdict(self._cell))
+        super().__init__(course, [], options, cell=asdict(self._cell))
         self._terms = terms
         self._answers = course.solutions
         self._deadline = self._next_inspection = 0.0
@@ -70,6 +69,7 @@ class CellRunner(WarmRunner):
     def _prove_machine(self, track: str) -> None:
         """If the reference fails on these terms, a failure would say nothing about a learner."""
         self._answers, self._deadline = self._course.solutions, 0.0
+        self.include(self._by_track[track])
         try:
             results = self._check(self._by_track[track], track)
         except DojoError as error:

@@ -10,7 +10,7 @@ import builtins
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 # By hash, in the order of the text, the first and last line of the run.
 Runs = dict[int, tuple[int, int]]
@@ -33,7 +33,28 @@ def file_runs(text: str) -> Runs:
 
 
 def names_used(module: ast.Module) -> set[str]:
-    return {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    nodes: list[ast.AST] = [module]
+    for node in nodes:
+        nodes += _children(node)
+    return {node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Load}
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    """Without annotations, which change nothing. Much quicker than `ast.iter_child_nodes`."""
+    children = []
+    for field in _code_fields(type(node).__name__):
+        value = getattr(node, field, None)
+        if type(value) is list:
+            children += [child for child in value if isinstance(child, ast.AST)]
+        elif isinstance(value, ast.AST):
+            children.append(value)
+    return children
+
+
+@cache
+def _code_fields(kind: str) -> list[str]:
+    fields = () if kind in ("Name", "Constant") else getattr(ast, kind)._fields
+    return [field for field in fields if field not in _NOT_CODE]
 
 
 def code_runs(node: ast.AST, used: set[str]) -> Runs:
@@ -53,14 +74,14 @@ def row_runs(text: str) -> Runs:
 
 def winnowed(runs: Runs) -> Runs:
     keys = list(runs)
-    lowest = (min(keys[start : start + _WINDOW]) for start in range(len(keys) - _WINDOW + 1))
+    lowest = map(min, *(keys[start:] for start in range(_WINDOW)))
     return {key: runs[key] for key in lowest}
 
 
 def _runs(words: Sequence[tuple[str, int]], length: int) -> Runs:
-    texts = tuple(text for text, _ in words)
-    starts = range(len(words) - length + 1)
-    return {hash(texts[start : start + length]): (words[start][1], words[start + length - 1][1]) for start in starts}
+    texts, lines = [text for text, _ in words], [line for _, line in words]
+    runs = zip(*(texts[start:] for start in range(length)), strict=False)
+    return dict(zip(map(hash, runs), zip(lines, lines[length - 1 :], strict=False), strict=True))
 
 
 def _syntax(top: ast.AST, used: set[str]) -> Iterator[tuple[str, int]]:
@@ -69,26 +90,21 @@ def _syntax(top: ast.AST, used: set[str]) -> Iterator[tuple[str, int]]:
     while waiting:
         node = waiting.pop()
         line = getattr(node, "lineno", line)
-        if node is not top and _is_padding(node, used):
+        if isinstance(node, ast.stmt) and node is not top and _is_padding(node, used):
             continue
-        match node:
-            case ast.Import() | ast.ImportFrom():
-                continue
-            case ast.Name(id=name) if name in _BUILTINS:
-                yield name, line
-            case ast.Attribute(value=owner, attr=name) if getattr(owner, "id", "") != "self" and name[0] != "_":
-                yield name, line
-            case ast.Constant(value=int() | float() as number):
-                yield str(float(min(number, 1e300))), line
-            case ast.AnnAssign():
-                yield "Assign", line
-            case _:
-                yield type(node).__name__, line
-        for field in reversed(node._fields):
-            if field not in _NOT_CODE:
-                value = getattr(node, field, None)
-                children = reversed(value) if isinstance(value, list) else [value]
-                waiting += [child for child in children if isinstance(child, ast.AST)]
+        word = type(node).__name__
+        if type(node) is ast.Name and node.id in _BUILTINS:
+            word = node.id
+        elif type(node) is ast.Attribute and getattr(node.value, "id", "") != "self" and node.attr[0] != "_":
+            word = node.attr
+        elif type(node) is ast.Constant and isinstance(node.value, int | float):
+            word = str(float(min(node.value, 1e300)))
+        elif word == "AnnAssign":
+            word = "Assign"
+        elif word in ("Import", "ImportFrom"):
+            continue
+        yield word, line
+        waiting += reversed(_children(node))
 
 
 def _is_padding(node: ast.AST, used: set[str]) -> bool:

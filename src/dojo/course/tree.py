@@ -11,7 +11,7 @@ import sys
 import traceback
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
@@ -53,6 +53,7 @@ class Tree:
         self.unwritten: Exception | None = None
         self._package = package or f"{PREFIX}{next(_numbers)}"
         self._loaded: set[str] = set()
+        self._find = cache(implementation.find)
 
     def __enter__(self) -> Self:
         sys.meta_path.insert(0, self)
@@ -66,7 +67,7 @@ class Tree:
     def load(self, target: str) -> Any:
         """The module for `assistant/bm25.py`, or the object for `assistant/bm25.py::tokenize`."""
         file, _, name = target.partition("::")
-        source = self.implementation.source(file)
+        source = self._find(file) or self.implementation.source(file)
         module = importlib.import_module(f"{self._package}.{file.removesuffix('.py').replace('/', '.')}")
         if name and not hasattr(module, name):
             shown = self.implementation.course.shown(source.path)
@@ -99,12 +100,12 @@ class Tree:
         if not self._owns(name):
             return None
         stem = "/".join(name.split(".")[1:])
-        source = self.implementation.find(f"{stem}.py") if stem else None
+        source = self._find(f"{stem}.py") if stem else None
         is_package = source is None
         if is_package:
             if not self.implementation.has_folder(stem):
                 return None
-            source = self.implementation.find(f"{stem}/__init__.py") if stem else None
+            source = self._find(f"{stem}/__init__.py") if stem else None
         if source and source.borrowed:
             self.borrowed.add(f"{stem}.py")
         return ModuleSpec(name, self, loader_state=source, is_package=is_package)  # type: ignore[arg-type]

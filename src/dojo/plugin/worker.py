@@ -60,7 +60,8 @@ class Events:
         self._wanted: set[str] | None = None
 
     def send(self, **event: object) -> None:
-        print(json.dumps(event), file=self.pipe, flush=True)
+        # A result goes with the event that follows it at once, so that the parent is woken half as often.
+        print(json.dumps(event), file=self.pipe, flush="result" not in event)
 
     def run(self) -> None:
         status = run_pytest(self.job, self)

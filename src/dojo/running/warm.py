@@ -91,27 +91,40 @@ class WarmRunner(Runner):
 
     A fork server warms up by running them on the reference, so it never holds a learner's code. Where there is
     no fork, the next process is started while this one works. `extras` are added to every job.
-    `wanted` can be narrowed to some of the checks, in their order, at no cost in warmth, and so can the
+    `wanted` can be narrowed to some of the checks at no cost in warmth, and so can the
     `late_options` change, which the plugin reads only when a check runs.
     """
 
     def __init__(self, course: Course, checks: Sequence[Check], options: Sequence[str], **extras: object) -> None:
         super().__init__(course)
-        self._checks = self.wanted = checks
-        self._examines = any(check.sealed for check in checks)
+        self._checks: list[Check] = []
         self._options = options
         self._extras = extras
         self.late_options: dict[str, object] = {}
         self._server: ForkServer | None = None
         self._spare: Worker | None = None
         self._forks = can_fork()
+        self.include(checks)
+        self.wanted = checks
 
     def __exit__(self, *_: object) -> None:
-        super().__exit__()
+        self._cool_down()
+
+    def _cool_down(self) -> None:
+        self._kill()
         if self._server:
             self._server.close()
         if self._spare:
             self._spare.kill()
+        self._server = self._spare = None
+
+    def include(self, checks: Sequence[Check]) -> None:
+        """Let these be wanted too. If any is new, the next run has to warm up again."""
+        known = {check.id for check in self._checks}
+        if new := [check for check in checks if check.id not in known]:
+            self._cool_down()
+            self._checks += new
+            self._examines |= any(check.sealed for check in new)
 
     def stand_by(self) -> None:
         """Have the next run's process waiting."""
