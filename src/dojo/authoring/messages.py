@@ -24,9 +24,7 @@ _HEADER = b'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\n'
 
 def _python_calls(source: IO[bytes], keywords: Container[str], *_: object, **__: object) -> Iterator[Any]:
     """An extractor for Babel, whose own does not look inside f-strings on Python 3.11."""
-    code = source.read()
-    has_commands = b"\ndef register(app" in code
-    for node in ast.walk(ast.parse(code)):
+    for node in ast.walk(ast.parse(source.read())):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in keywords:
             literals = tuple(item.value if isinstance(item, ast.Constant) else None for item in node.args)
             yield node.lineno, node.func.id, literals, []
@@ -36,7 +34,7 @@ def _python_calls(source: IO[bytes], keywords: Container[str], *_: object, **__:
         if isinstance(node, ast.FunctionDef) and (text := ast.get_docstring(node)):
             if node.name.startswith("test_"):
                 yield node.lineno, "tr", (" ".join(text.split()),), []
-            elif has_commands and not node.name.startswith("_"):
+            elif any("command(" in ast.unparse(decorator) for decorator in node.decorator_list):
                 yield node.lineno, "tr", (text,), []
 
 

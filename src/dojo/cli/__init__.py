@@ -1,1 +1,1 @@
-"""The `dojo` command. Each command imports what it needs when it runs, so that `dojo --help` stays quick."""
+"""The `dojo` command. Each command imports whatever is slow only when it runs, so that `dojo --help` stays quick."""

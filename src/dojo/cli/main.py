@@ -1,15 +1,14 @@
 """The entry point."""
 
-import importlib
 import io
-import pkgutil
 import sys
 from contextlib import suppress
 from typing import Any
 
 import typer
 
-from dojo.cli import commands
+from dojo.cli.commands import assistant, author, cohort, gates, lessons, workspace
+from dojo.cli.quick import NO_HELP
 from dojo.course.catalog import bundled_course, locate_course
 from dojo.errors import DojoError
 from dojo.language import current_language, tr, tr_in, tr_within, translatable
@@ -22,9 +21,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings=NO_HELP,
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+for commands in (workspace, lessons, gates, assistant, cohort, author):
+    app.add_typer(commands.app)
 
 _LEARNERS_FIRST = ("init", "read", "run", "watch", "hint", "status", "report", "quiz", "review", "assistant", "update")
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from dojo.course.checks import TRACKS
+from dojo.errors import DojoError
 from dojo.language import tr
 
 Impl = Annotated[str | None, typer.Option(metavar="DIR", help="Whose code. By default, exercises.")]
@@ -14,9 +16,6 @@ Seed = Annotated[int, typer.Option(help="The seed of generated scenarios.")]
 
 
 def chosen_track(typed: str) -> str:
-    from dojo.course.checks import TRACKS
-    from dojo.errors import DojoError
-
     if typed.lower() not in TRACKS:
         raise DojoError(tr("--track is {typed!r}. The tracks are {tracks}.", typed=typed, tracks=", ".join(TRACKS)))
     return typed.lower()

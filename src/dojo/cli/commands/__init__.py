@@ -1,1 +1,1 @@
-"""One file for each command or group of commands. Each has a `register(app)`."""
+"""The commands, by who uses them and when. Each file has an `app`, which `main` takes the commands from."""

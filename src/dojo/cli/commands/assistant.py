@@ -1,14 +1,24 @@
-"""`dojo assistant`."""
+"""`dojo assistant`, and `dojo bench` to measure its search."""
 
+import contextlib
+import json
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from dojo.cli.options import AsJson, Impl, Live, MaxUsd
+from dojo.course.implementation import runnable_implementation
+from dojo.errors import DojoError
 from dojo.language import tr
 
-group = typer.Typer(help="Run the capstone on the sample corpus or on your own documents.", no_args_is_help=True)
+app = typer.Typer()
+
+
+assistant = typer.Typer(help="Run the capstone on the sample corpus or on your own documents.", no_args_is_help=True)
+app.add_typer(assistant, name="assistant")
 
 Docs = Annotated[
     Path | None,
@@ -36,7 +46,6 @@ Form = Annotated[
 
 def _typed(argument: str) -> str:
     from dojo.assistant.engine import require_short
-    from dojo.errors import DojoError
 
     if not argument.strip():
         raise DojoError(tr("The query is empty."))
@@ -45,7 +54,7 @@ def _typed(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
-@group.command()
+@assistant.command()
 def ask(
     question: Annotated[str, typer.Argument(help="A question, or something to do.")],
     docs: Docs = None,
@@ -61,7 +70,6 @@ def ask(
     from dojo.assistant.billing import cost_line
     from dojo.assistant.plain_sources import PlainSources
     from dojo.cli.assistant import open_assistant
-    from dojo.course.implementation import runnable_implementation
 
     question = _typed(question)
     implementation = runnable_implementation(impl)
@@ -74,7 +82,7 @@ def ask(
     raise typer.Exit(0 if outcome.ending == "answered" else 1)
 
 
-@group.command()
+@assistant.command()
 def chat(
     docs: Docs = None,
     impl: Impl = None,
@@ -85,16 +93,12 @@ def chat(
     max_usd: MaxUsd = None,
 ) -> None:
     """Ask one question after another, and see each answer as it is written. An empty line ends the chat."""
-    import contextlib
-    import sys
-    from functools import partial
 
     from dojo.assistant.answering import written_form
     from dojo.assistant.billing import cost_line
     from dojo.assistant.chat import Chat
     from dojo.assistant.plain_sources import PlainSources
     from dojo.cli.assistant import open_assistant
-    from dojo.course.implementation import runnable_implementation
 
     implementation = runnable_implementation(impl)
     show = partial(print, end="", file=sys.stdout, flush=True)
@@ -110,7 +114,7 @@ def chat(
     print(f"\n{cost_line(api)}")
 
 
-@group.command("eval")
+@assistant.command("eval")
 def evaluate(
     cases: Annotated[Path | None, typer.Option(help="A CSV of prompt,tools. By default, your gate's.")] = None,
     answers: Annotated[
@@ -134,8 +138,6 @@ def evaluate(
     from dojo.assistant.evaluating import chosen_cases, eval_lines
     from dojo.assistant.plain_sources import PlainSources
     from dojo.cli.assistant import open_assistant
-    from dojo.course.implementation import runnable_implementation
-    from dojo.errors import DojoError
 
     if answers and cases:
         raise DojoError(tr("--cases grades the choice of tools and --answers grades answers. Give one of them."))
@@ -155,7 +157,7 @@ def evaluate(
     print(*eval_lines(report, origin), cost_line(api), sep="\n")
 
 
-@group.command()
+@assistant.command()
 def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the plot.")] = Path("corpus-report"),
     docs: Docs = None,
@@ -167,9 +169,6 @@ def report(
     from dojo.assistant.billing import cost_line
     from dojo.assistant.terminal import printable
     from dojo.cli.assistant import open_assistant
-    from dojo.course.implementation import runnable_implementation
-    from dojo.errors import DojoError
-    from dojo.language import tr
 
     implementation = runnable_implementation(impl)
     with open_assistant(implementation, docs, "none", live, max_usd) as (api, engine):
@@ -184,7 +183,7 @@ def report(
     print(*(tr("Saved: {path}", path=path) for path in made.files), cost_line(api), sep="\n")
 
 
-@group.command()
+@assistant.command()
 def search(
     query: Annotated[str, typer.Argument(help="A question, or some words.")],
     docs: Docs = None,
@@ -194,11 +193,9 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Show the passages that best match a query. Claude is not called."""
-    import json
 
     from dojo.assistant.summaries import hit_lines, hits_record
     from dojo.assistant.terminal import open_engine
-    from dojo.course.implementation import runnable_implementation
 
     query = _typed(query)
     implementation = runnable_implementation(impl)
@@ -210,14 +207,12 @@ def search(
         print(*hit_lines(engine, hits), sep="\n")
 
 
-@group.command()
+@assistant.command()
 def stats(docs: Docs = None, impl: Impl = None, embedder: EmbedderName = None, as_json: AsJson = False) -> None:
     """Count the documents, words and chunks, and name what is left out. Nothing is embedded."""
-    import json
 
     from dojo.assistant.summaries import stats_lines, stats_record
     from dojo.assistant.terminal import open_engine
-    from dojo.course.implementation import runnable_implementation
 
     implementation = runnable_implementation(impl)
     with open_engine(implementation, docs, embedder) as engine:
@@ -225,5 +220,30 @@ def stats(docs: Docs = None, impl: Impl = None, embedder: EmbedderName = None, a
     print(shown)
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(group, name="assistant")
+bench = typer.Typer(help="Measure quality and speed.", no_args_is_help=True)
+app.add_typer(bench, name="bench")
+
+
+@bench.command()
+def retrieval(
+    dataset: Annotated[Path | None, typer.Argument(help="A BEIR-layout folder. By default, the sample corpus.")] = None,
+    impl: Impl = None,
+    embedder: Annotated[str | None, typer.Option(help="builtin, local[:MODEL], voyage[:MODEL] or none.")] = None,
+    as_json: AsJson = False,
+    compare: Annotated[Path | None, typer.Option(metavar="OLD.json", help="An earlier --json output.")] = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="SYSTEM", help="Run this system alone. Repeatable.")] = None,
+) -> None:
+    """Score a retriever beside the reference and rank-bm25."""
+
+    from dojo.assistant.bench.datasets import SAMPLE, read_beir
+    from dojo.assistant.bench.retrieval import SYSTEMS, bench_retrieval
+    from dojo.assistant.bench.table import print_table, read_earlier
+    from dojo.assistant.terminal import Progress
+
+    data = read_beir(dataset) if dataset else None
+    earlier = read_earlier(compare, data.name if data else SAMPLE) if compare else {}
+    result = bench_retrieval(runnable_implementation(impl), data, embedder, only or SYSTEMS, Progress())
+    if as_json:
+        print(json.dumps(result | ({"earlier": earlier} if compare else {}), indent=2))
+    else:
+        print_table(result, earlier)

@@ -1,18 +1,22 @@
 """`dojo check` and `dojo stubs`, for the course's authors."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dojo.cli.options import Seed
-from dojo.language import tr
+from dojo.course.catalog import Course, bundled_course, find_course
+from dojo.errors import DojoError
+from dojo.files import write_text
+from dojo.language import ENGINE, tr
 
-if TYPE_CHECKING:
-    from dojo.course.catalog import Course
+app = typer.Typer()
+
 
 Units = Annotated[list[str] | None, typer.Argument(help="Modules or gates. By default, all.")]
 
 
+@app.command()
 def check(
     units: Units = None,
     seed: Seed = 0,
@@ -23,7 +27,6 @@ def check(
     from dojo.authoring.examples import example_faults, example_folders
     from dojo.authoring.lint import lint_ownership
     from dojo.authoring.translations import record_path
-    from dojo.course.catalog import find_course
     from dojo.course.mistakes import mistakes_of
     from dojo.kit.models import model_facts
     from dojo.running.parallel import share_out
@@ -62,7 +65,7 @@ def check(
     raise typer.Exit(1 if faults else 0)
 
 
-def _chosen(course: "Course", typed: list[str] | None) -> list[str]:
+def _chosen(course: Course, typed: list[str] | None) -> list[str]:
     """The ids of units, and the names of pages that have only examples."""
     from dojo.authoring.examples import example_folders
 
@@ -70,6 +73,7 @@ def _chosen(course: "Course", typed: list[str] | None) -> list[str]:
     return [name if name in every else course.unit(name).id for name in typed or every]
 
 
+@app.command()
 def stubs(
     units: Units = None,
     japanese_holds: Annotated[
@@ -81,11 +85,7 @@ def stubs(
     from dojo.authoring.kit_reference import stale_kit_pages
     from dojo.authoring.messages import engine_catalogues, engine_japanese, refresh_catalogues, unit_catalogues
     from dojo.authoring.translations import record_path, refresh_record
-    from dojo.course.catalog import bundled_course, find_course
     from dojo.course.stubs import drifted
-    from dojo.errors import DojoError
-    from dojo.files import write_text
-    from dojo.language import ENGINE
     from dojo.learner.reset import replace_files
 
     course = find_course()
@@ -113,8 +113,3 @@ def stubs(
     for path, text in stale_kit_pages(course, engine_japanese()).items() if engine else ():
         write_text(path, text)
         print(f"wrote {course.shown(path)}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-    app.command()(stubs)

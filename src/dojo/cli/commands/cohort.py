@@ -1,15 +1,23 @@
-"""`dojo grade`."""
+"""`dojo grade` and `dojo gradescope`, for graders."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dojo.cli.options import chosen_track
-from dojo.language import translatable
+from dojo.course.catalog import graders_course
+from dojo.errors import DojoError
+from dojo.language import tr, translatable
+from dojo.terminal import columns
 
 if TYPE_CHECKING:
     from dojo.cohort.rows import Row
+
+app = typer.Typer()
+Trust = Annotated[bool, typer.Option("--trust", help="Run the submissions unconfined.")]
+
 
 _REFUSAL = translatable("""\
 Submissions cannot be confined here: {obstacle}.
@@ -22,6 +30,7 @@ On macOS or Windows, put the submissions in a checkout of dojo, and grade them f
 Or, if you trust every submission, add --trust.""")  # noqa: E501
 
 
+@app.command()
 def grade(
     submissions: Annotated[Path, typer.Argument(help="A folder with one folder or zip for each learner.")],
     out: Annotated[Path, typer.Option(help="The folder for reports, grades.csv and overview.html.")],
@@ -34,7 +43,7 @@ def grade(
     seed: Annotated[int | None, typer.Option(help="By default, one is drawn for --out and kept.")] = None,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for one submission.")] = 600,
     memory: Annotated[int, typer.Option(min=256, max=2**20, help="Megabytes for one submission.")] = 2048,
-    trust: Annotated[bool, typer.Option("--trust", help="Run the submissions unconfined.")] = False,
+    trust: Trust = False,
 ) -> None:
     """For graders: grade a cohort."""
     from rich.console import Console
@@ -45,9 +54,6 @@ def grade(
     from dojo.cohort.settings import settings_for
     from dojo.cohort.submissions import legible
     from dojo.cohort.terms import Terms
-    from dojo.course.catalog import graders_course
-    from dojo.errors import DojoError
-    from dojo.language import tr
     from dojo.running.confinement import cell
     from dojo.running.workers import usable_cores
 
@@ -79,9 +85,9 @@ def grade(
     for path in cohort.others:
         print(tr("Skipped {name!r}, which is neither a folder nor a zip.", name=legible(path.name)))
     console = Console(stderr=True)
-    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    parts = [*Progress.get_default_columns(), MofNCompleteColumn()]
     try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task(tr("Grading"), total=len(cohort.submissions))
             rows = grade_cohort(cohort, terms, jobs or usable_cores(), lambda _: bar.advance(task))
     except KeyboardInterrupt:
@@ -91,14 +97,11 @@ def grade(
 
 
 def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
-    from collections import Counter
 
     from dojo.cohort.pages import FEEDBACK, OVERVIEW
     from dojo.cohort.roster import read_roster
     from dojo.cohort.rows import NOT_GRADED
     from dojo.cohort.sheets import SHEET, import_file
-    from dojo.language import tr
-    from dojo.terminal import columns
 
     def tally(counts: Counter[str]) -> str:
         return ", ".join(f"{number} {tr(word)}" for word, number in counts.most_common())
@@ -130,5 +133,15 @@ def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
     raise typer.Exit(1 if ungraded else 0)
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(grade)
+@app.command()
+def gradescope(
+    gate: Annotated[str, typer.Option(help="The gate to grade.")],
+    out: Annotated[Path, typer.Option(metavar="ZIP", help="The file to write, and to upload to Gradescope.")],
+    trust: Trust = False,
+) -> None:
+    """For graders: build an autograder for Gradescope."""
+    from dojo.cohort.gradescope import build_autograder
+
+    course = graders_course()
+    build_autograder(course, course.gate(gate).id, out.expanduser(), trust)
+    print(tr("Wrote {file}", file=out))
