@@ -69,6 +69,12 @@ def test_a_table_gives_the_same_text_however_it_was_saved(notes):
     assert texts == {"(1) Stock\n(3) name | count\n(4) name: fan | count: 1"}
 
 
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_commas_in_the_cells_are_not_taken_for_the_separator(notes, separator):
+    [table] = read_folder(notes({"a.csv": f"part{separator}note\nfan{separator}old, loud, slow, hot\n"})).documents
+    assert table.text == "(1) part | note\n(2) part: fan | note: old, loud, slow, hot"
+
+
 def test_a_page_is_read_in_the_encoding_that_it_names(notes):
     [page] = read_folder(notes({"a.html": '<meta charset="shift_jis"><p>休暇は十日'.encode("cp932")})).documents
     assert page.text == "休暇は十日"

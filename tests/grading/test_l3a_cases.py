@@ -18,6 +18,9 @@ CASES = [Case("List, then read", ("list_documents", "read_document")), Case("#1 
     [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "sep=,\n" + CLEAN,
+        "sep=;\r\nMy cases, May;\r\nprompt;tools\r\nList, then read;list_documents read_document\r\n#1 はどれ？;none",
+        "My cases\n\n" + CLEAN,
         "# A comment, with a comma\n\n" + CLEAN.replace("\n", ",\n,,\n"),
         "Prompt;TOOLS\nList, then read;LIST_DOCUMENTS, Read_Document\n#1 はどれ？;None",
         "tools\twhy\tprompt\nｌｉｓｔ＿ｄｏｃｕｍｅｎｔｓ　read_document\tchain\tList, then read\nなし\t\t#1 はどれ？",
@@ -47,7 +50,7 @@ def test_a_bad_row_is_named(row, cause):
         parse_tool_cases(f"{CLEAN}\n{row}\n", "cases.csv")
 
 
-@pytest.mark.parametrize("text", ["", "Hello,none\n", "prompt,tools,tools\n"])
+@pytest.mark.parametrize("text", ["", "Hello,none\n", "Hello,none\nprompt,tools\nBye,none\n", "prompt,tools,tools\n"])
 def test_the_header_is_needed(text):
     with pytest.raises(DojoError, match=r"^cases.csv:1: .*prompt,tools"):
         parse_tool_cases(text, "cases.csv")

@@ -10,6 +10,7 @@ from pathlib import Path
 from dojo.cohort.rows import Row
 from dojo.errors import DojoError
 from dojo.files import read_text
+from dojo.kit.separators import separator_of
 from dojo.kit.words import folded
 from dojo.language import tr
 
@@ -79,15 +80,15 @@ class Roster:
 
 def read_roster(path: Path) -> Roster:
     text = read_text(path, _MOST_BYTES)
-    for delimiter in ",;\t":
-        try:
-            records = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
-        except csv.Error as error:
-            raise DojoError(tr("{file} is not valid CSV: {error}.", file=path, error=error)) from None
-        for start, header in enumerate(records[:10]):
-            rows = [row + [""] * (len(header) - len(row)) for row in records[start + 1 :] if any(map(str.strip, row))]
-            if roster := _canvas(header, rows) or _moodle(header, rows):
-                return roster
+    separator = separator_of(text, lambda cells: bool(_canvas(cells, []) or _moodle(cells, [])))
+    try:
+        records = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))
+    except csv.Error as error:
+        raise DojoError(tr("{file} is not valid CSV: {error}.", file=path, error=error)) from None
+    for start, header in enumerate(records[:10]):
+        rows = [row + [""] * (len(header) - len(row)) for row in records[start + 1 :] if any(map(str.strip, row))]
+        if roster := _canvas(header, rows) or _moodle(header, rows):
+            return roster
     raise DojoError(
         tr(
             "{file} is not a gradebook that Canvas or Moodle exported. Its header needs Student and ID, or else "

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dojo.errors import DojoError
+from dojo.kit.separators import separator_of
 from dojo.kit.words import folded
 from dojo.language import tr
 
@@ -31,8 +32,25 @@ def parse_rows(text: str, file: str, columns: Sequence[str]) -> list[Row]:
 
     The header names the columns in any order, and may have others. Whichever of comma, semicolon and tab parts
     them there parts the cells too. Blank rows are skipped, and so are comments, which start with `#` and a space.
+    Above the header may stand a title, or Excel's `sep=` line.
     """
-    header, records = _header(text, file, columns)
+
+    def is_header(cells: list[str]) -> bool:
+        names = [folded(cell) for cell in cells]
+        return all(names.count(column) == 1 for column in columns)
+
+    records = _records(text, file, separator_of(text, is_header), len(columns))
+    line, cells = next(records, (1, []))
+    if not is_header(cells):
+        raise DojoError(
+            tr(
+                "{file}:{line}: The first row must be the header, with each of these once: {columns}",
+                file=file,
+                line=line,
+                columns=",".join(columns),
+            )
+        )
+    header = [folded(cell) for cell in cells]
     rows: dict[str, Row] = {}
     for line, cells in records:
         named = dict(zip(header, cells, strict=False))
@@ -60,34 +78,20 @@ def parse_rows(text: str, file: str, columns: Sequence[str]) -> list[Row]:
     return list(rows.values())
 
 
-def _header(text: str, file: str, columns: Sequence[str]) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The names of the columns, and the records that follow them."""
-    line = 1
-    for delimiter in ",;\t":
-        line, cells = next(_records(text, file, delimiter, strict=False), (1, []))
-        header = [folded(cell) for cell in cells]
-        if all(header.count(column) == 1 for column in columns):
-            return header, (record for record in _records(text, file, delimiter, strict=True) if record[0] > line)
-    raise DojoError(
-        tr(
-            "{file}:{line}: The first row must be the header, with each of these once: {columns}",
-            file=file,
-            line=line,
-            columns=",".join(columns),
-        )
-    )
-
-
-def _records(text: str, file: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _records(text: str, file: str, separator: str, columns: int) -> Iterator[tuple[int, list[str]]]:
+    """The header and the rows under it, each with its line."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
     line, width = 1, 0
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
+            filled = sum(map(bool, cells))
             # After the header, a row that has all of its cells is a case, even if its question starts with `#`.
-            is_comment = any(cells) and cells[0].split()[:1] == ["#"] and not sum(map(bool, cells)) == width > 1
-            if any(cells) and not is_comment:
-                width = width or len([cell for cell in cells if cell])
+            is_comment = filled and cells[0].split()[:1] == ["#"] and not filled == width > 1
+            # A fuller row above the header is no title: it may be a case that sorting has moved there.
+            is_title = not width and filled < columns
+            if filled and not is_comment and not is_title:
+                width = width or filled
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

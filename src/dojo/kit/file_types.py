@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from dojo.errors import DojoError
 from dojo.files import read_text
+from dojo.kit.separators import separator_of
 from dojo.language import tr
 
 MAX_TEXT_BYTES = 10_000_000
@@ -121,8 +122,7 @@ def _xlsx(path: Path) -> Iterator[str]:
 
 def _csv(path: Path) -> list[str]:
     [text] = _text(path)
-    separator = max(",;\t", key=text[:10_000].count)
-    return [_table(list(csv.reader(io.StringIO(text), delimiter=separator)))]
+    return [_table(list(csv.reader(io.StringIO(text), delimiter=separator_of(text))))]
 
 
 def _table(rows: Sequence[Sequence[object]]) -> str:
