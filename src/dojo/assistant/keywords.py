@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from dojo.assistant.terms import Tokenize, query_terms, terms, word_pairs
 from dojo.kit.documents import Chunk, Hit, Index
@@ -29,6 +29,24 @@ _CODE_MARK = re.compile("[({:<]")
 NewIndex = Callable[[Tokenize], Index]
 
 
+class _Analysed(str):
+    """Terms as the text that an index takes. Splitting that again would make indexing a third slower."""
+
+    def __new__(cls, found: list[str]) -> Self:
+        return super().__new__(cls, " ".join(found))
+
+    def __init__(self, found: list[str]) -> None:
+        self.terms = found
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        # For an index that keeps its chunks: only the text is worth saving.
+        return str, (str(self),)
+
+
+def _split(text: str) -> list[str]:
+    return list(text.terms) if isinstance(text, _Analysed) else text.split()
+
+
 class Indexes(NamedTuple):
     """What is kept between runs. Each index holds terms with spaces between them, so a text is analysed once."""
 
@@ -42,28 +60,30 @@ def build_indexes(
     new_index: NewIndex, tokenize: Tokenize, chunks: Sequence[Chunk], heading_of: Callable[[Chunk], str], track: Track
 ) -> Indexes:
     """The chunks of one document must come one after another."""
-    indexes = Indexes(*(new_index(str.split) for _ in Indexes._fields))
+    indexes = Indexes(*(new_index(_split) for _ in Indexes._fields))
     samples: dict[int, str] = {}
 
     def add(index: Index, chunk: Chunk, analysed: str) -> None:
         index.add_document(Chunk(chunk.source, analysed, chunk.number))
         samples[id(index)] = samples.get(id(index)) or analysed
 
+    # The chunks of a section share its heading.
+    @lru_cache(1)
     def analyse(text: str) -> str:
-        return " ".join(terms(text, tokenize)) if text else ""
+        return _Analysed(terms(text, tokenize))
 
     for source, group in groupby(track(chunks, translatable("Indexing")), lambda chunk: chunk.source):
         whole: list[str] = []
         for chunk in group:
             own = terms(chunk.text, tokenize)
-            add(indexes.chunks, chunk, " ".join(own))
+            add(indexes.chunks, chunk, _Analysed(own))
             # Single characters say little of a document, and would be half of a Japanese one's terms.
             whole += [term for term in own if len(term) > 1]
             if heading := heading_of(chunk):
                 add(indexes.headings, chunk, analyse(heading))
             elif _CODE_MARK.search(chunk.text) and (names := _DEFINED.findall(chunk.text)):
                 add(indexes.definitions, chunk, analyse(" ".join(map("".join, names))))
-        add(indexes.documents, Chunk(source, ""), " ".join(whole))
+        add(indexes.documents, Chunk(source, ""), _Analysed(whole))
     # An index may put its work off until a search matches something. That work is worth keeping too.
     for index in indexes:
         index.search(samples.get(id(index), "")[:200], 1)
@@ -83,7 +103,7 @@ class KeywordSearch:
         self._pairs_of = lru_cache(10_000)(lambda chunk_id: word_pairs(text_of(chunk_id)))
 
     def search(self, query: str, k: int = 3) -> list[Hit]:
-        analysed, depth = " ".join(query_terms(query, self._tokenize)), max(k, CANDIDATES)
+        analysed, depth = _Analysed(query_terms(query, self._tokenize)), max(k, CANDIDATES)
         own, documents, headings, definitions = (dict(index.search(analysed, depth)) for index in self._indexes)
         scores = {}
         for chunk_id in own | headings:
@@ -103,7 +123,7 @@ class KeywordSearch:
     def coverage(self, query: str, holders: Counter[str], total: int) -> float:
         """The best chunk's own score, as a share of what one of average length gets for holding each term once."""
         wanted = query_terms(query, self._tokenize)
-        best = self._indexes.chunks.search(" ".join(wanted), 1)
+        best = self._indexes.chunks.search(_Analysed(wanted), 1)
         rarities = (math.log(1 + (total - holders[term] + 0.5) / (holders[term] + 0.5)) for term in wanted)
         return best[0].score / sum(rarities) if best else 0
 

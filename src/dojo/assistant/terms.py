@@ -15,7 +15,8 @@ _ASKING = frozenset(
     their them then there these they those we what when where which while who whom why will would you your""".split()  # noqa: SIM905
 )
 _NAME = re.compile(r"[A-Za-z0-9]+")
-_HUMP = re.compile(r"[a-z][A-Z]|[A-Z0-9][A-Z][a-z]")
+# A capital inside a name, as in parseHTTP or HTTPHeader. The capital comes first, so that a search skips to the next.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)[a-z])")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _stemmer = Stemmer("english", 0)
 
