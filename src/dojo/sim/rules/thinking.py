@@ -28,7 +28,9 @@ def check_settings(request: Request) -> None:
     if effort and effort not in model.efforts:
         raise ApiError(
             f"output_config.effort: This model does not support effort level '{effort}'.",
-            f"{model.id} takes {', '.join(model.efforts) or 'no effort setting'}.",
+            tr("{id} takes {efforts}.", id=model.id, efforts=", ".join(model.efforts))
+            if model.efforts
+            else tr("{id} takes no effort setting.", id=model.id),
         )
     if not request.thinks and effort in model.efforts_needing_thinking:
         raise ApiError(
