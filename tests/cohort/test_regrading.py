@@ -53,6 +53,14 @@ def test_the_sheet_names_the_safety_checks_that_failed(room):
     assert room.sheet()["ann"]["notes"] == "Safety checks not passed (1): test_guard"
 
 
+def test_a_tilde_in_an_option_means_the_home_folder(room):
+    room.hand_in("ann")
+    home = room.root / "home"
+    done = room.grade("--out=~/grades", "--reviews=~/reviews", HOME=str(home), USERPROFILE=str(home))
+    assert (home / "grades/grades.csv").exists() and (home / "reviews").is_dir(), done.stderr
+    assert not (room.root / "~").exists()
+
+
 def test_an_interrupted_run_goes_on_where_it_stopped(room):
     room.hand_in("ann")
     room.hand_in("bob", base="import time\ndef double(x):\n    time.sleep(60)")

@@ -15,7 +15,7 @@ from dojo.terminal import columns
 def chosen_cases(implementation: Implementation, file: Path | None) -> tuple[str, list[Case]]:
     """Where the cases come from, and the cases: `file`, or the learner's own, or until then the reference's."""
     if file:
-        name, cases = str(file), read_tool_cases(file)
+        name, cases = str(file), read_tool_cases(file.expanduser())
     else:
         owned = (name for gate in implementation.course.gates.values() for name in gate.files)
         source = implementation.source(next((name for name in owned if name.endswith("_cases.csv")), "cases.csv"))

@@ -57,6 +57,8 @@ def grade(
     from dojo.running.confinement import cell
     from dojo.running.workers import usable_cores
 
+    # A shell leaves the ~ in --out=~/grades as it is.
+    out, reviews, roster = out.expanduser(), reviews and reviews.expanduser(), roster and roster.expanduser()
     course = graders_course(submissions)
     if bool(gate) == bool(module):
         raise DojoError(tr("Give either --gate or --module."))

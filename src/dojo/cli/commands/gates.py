@@ -73,7 +73,7 @@ def review(
     if not is_reviewed(unit):
         raise DojoError(tr("Gate {id} has nothing to review.", id=unit.id))
     if folder:
-        finished = review_cohort(course, unit, folder, reviews or Path("reviews"), live, max_usd)
+        finished = review_cohort(course, unit, folder, (reviews or Path("reviews")).expanduser(), live, max_usd)
     elif reviews:
         raise DojoError(tr("--reviews is for a cohort. Name the folder of submissions too."))
     else:
