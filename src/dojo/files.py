@@ -5,7 +5,8 @@ import hashlib
 import json
 import os
 import tomllib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,23 @@ from dojo.errors import DojoError
 from dojo.language import tr
 
 MAX_BYTES = 2_000_000
+MAX_JSON_BYTES = 50_000_000
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         if path.stat().st_size > max_bytes:
             raise DojoError(
                 tr("{path} is larger than the limit of {max_bytes:,} bytes.", path=path, max_bytes=max_bytes)
             )
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes()
+    except OSError as error:
+        raise DojoError(tr("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)) from None
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    try:
+        return read_bytes(path, max_bytes).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         if path.suffix.lower() == ".csv":
@@ -35,8 +44,6 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         else:
             message = tr("{path}:{line} is not UTF-8 text. Save the file as UTF-8.", path=path, line=line)
         raise DojoError(message) from None
-    except OSError as error:
-        raise DojoError(tr("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)) from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -55,9 +62,9 @@ def read_toml_head(path: Path) -> dict[str, Any]:
     return read_toml(path)
 
 
-def read_json(path: Path, max_bytes: int = 50_000_000) -> Any:
+def read_json(path: Path) -> Any:
     try:
-        return json.loads(read_text(path, max_bytes))
+        return json.loads(read_text(path, MAX_JSON_BYTES))
     except json.JSONDecodeError as error:
         raise DojoError(
             tr("{path}:{lineno} is not valid JSON: {msg}.", path=path, lineno=error.lineno, msg=error.msg)
@@ -66,16 +73,23 @@ def read_json(path: Path, max_bytes: int = 50_000_000) -> Any:
         raise DojoError(tr("{path} is not usable JSON: {error}.", path=path, error=error)) from None
 
 
-def write_bytes(path: Path, content: bytes) -> None:
-    """Write the whole file or none of it, so that an interrupted run loses nothing."""
-    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` if the block ends well. An interrupted run loses nothing."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.parent / f".{os.urandom(8).hex()}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    try:
+        with draft_of(path) as draft:
+            draft.write_bytes(content)
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
         raise DojoError(tr("{path} cannot be written: {strerror}.", path=path, strerror=error.strerror)) from None
 
 

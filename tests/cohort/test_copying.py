@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from dojo.cohort.copying import Originals
+from dojo.cohort.copying import Originals, reference_flags
 from dojo.course.stubs import starters
 from dojo.course.syntax import without_docstrings
 
@@ -29,7 +29,7 @@ def flags(course, tmp_path):
         for file, text in (dict(starters(course, [unit], lang)) | changed).items():
             (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / file).write_text(text, encoding="utf-8")
-        return " ".join(Originals(course, [unit]).copied_in(tmp_path))
+        return " ".join(reference_flags(Originals(course, [unit]).copied_parts(tmp_path)))
 
     return flags
 

@@ -15,7 +15,7 @@ from dojo.files import read_text
 from dojo.kit.case_files import Row, parse_rows
 from dojo.kit.documents import Chunk, Hit
 from dojo.kit.graders import contains
-from dojo.kit.query_cases import MAX_ANSWER_CHARACTERS
+from dojo.kit.query_cases import in_no_document, require_short_answer
 from dojo.kit.words import CJK, folded, straightened
 from dojo.language import tr, translatable
 from dojo.terminal import columns
@@ -60,10 +60,7 @@ def read_answers(file: Path) -> list[Row]:
             require_short(row["question"])
         except DojoError as error:
             raise row.error(str(error)) from None
-        if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
-            raise row.error(
-                tr("The answer is over {limit} characters. Quote only its key words.", limit=MAX_ANSWER_CHARACTERS)
-            )
+        require_short_answer(row)
     return rows
 
 
@@ -72,12 +69,7 @@ def grade_answers(client: Anthropic, engine: SearchEngine, rows: Sequence[Row], 
     documents = [_comparable(document.text) for document in engine.documents]
     for row in rows:
         if not any(_holds(text, row) for text in documents):
-            raise row.error(
-                tr(
-                    "No document says {answer!r}, so no search could find it. Copy the words from one.",
-                    answer=row["answer"],
-                )
-            )
+            raise in_no_document(row)
     chunks = {chunk.id: _comparable(chunk.text) for chunk in engine.chunks}
     graded = []
     for row in rows:

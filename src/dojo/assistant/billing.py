@@ -33,24 +33,26 @@ def announce(api: Connection) -> None:
 
 def cost_line(api: Connection) -> str:
     def tokens(*kinds: str) -> str:
-        return f"{sum((exchange.usage or {}).get(kind) or 0 for exchange in api.answered for kind in kinds):,}"
+        return f"{sum(exchange.usage.get(kind, 0) for exchange in api.answered for kind in kinds):,}"
 
+    sent = tokens("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    written = tokens("output_tokens")
     # The reply knows better than the settings, since a script may name a model of its own.
     model = ", ".join(dict.fromkeys(str(exchange.response.get("model")) for exchange in api.answered))
     if api.access and api.access.is_free and not api.simulated:
         return tr(
             "No price on {model}: {sent} input tokens, {written} output tokens.",
             model=model,
-            sent=tokens("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
-            written=tokens("output_tokens"),
+            sent=sent,
+            written=written,
         )
     figures = tr(
         "${cost:.6f} on {model}: {sent} input tokens ({cached} from the cache), {written} output tokens.",
         cost=api.cost,
         model=model or default_model(),
-        sent=tokens("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
+        sent=sent,
         cached=tokens("cache_read_input_tokens"),
-        written=tokens("output_tokens"),
+        written=written,
     )
     if not api.simulated:
         return tr("Cost: {figures}", figures=figures)

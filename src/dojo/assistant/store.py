@@ -18,11 +18,12 @@ from typing import IO, Any
 
 from dojo import __version__
 from dojo.course.tree import PREFIX, Tree
+from dojo.files import draft_of
 from dojo.kit.embedders.cache import cache_folder
 from dojo.kit.file_documents import FileDocument
 
 # Raise this whenever reading, cutting or indexing would give another result.
-FORMAT = 3
+FORMAT = 4
 _WORD = 8
 
 
@@ -52,19 +53,14 @@ class Store:
 
     def save(self, name: str, value: object, key: str = "") -> None:
         """Write the whole value or nothing. If that fails, `failure` says why, and the run goes on."""
-        draft = self.folder / f".{name}.{os.getpid()}.tmp"
         try:
             for folder in (cache_folder(), self.folder):
                 folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with draft.open("wb") as file:
+            with draft_of(self.folder / name) as draft, draft.open("wb") as file:
                 file.write(_header(key))
                 _dump(value, file)
-            draft.replace(self.folder / name)
         except Exception as error:
             self.failure = str(error)
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
 
 
 def _dump(value: object, file: IO[bytes]) -> None:

@@ -27,20 +27,18 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
-class Progress:
+def show_progress(items: Sequence[T], label: str, /) -> Iterable[T]:
     """A bar on a terminal, and elsewhere one line for each piece of work."""
+    if len(items) < (1 if label == "Embedding" else MANY):
+        return items
+    description = f"{tr(label)}: {len(items):,}"
+    if not sys.stderr.isatty():
+        print(description, file=sys.stderr)
+        return items
+    from rich.console import Console
+    from rich.progress import track
 
-    def __call__(self, items: Sequence[T], label: str, /) -> Iterable[T]:
-        if len(items) < (1 if label == "Embedding" else MANY):
-            return items
-        description = f"{tr(label)}: {len(items):,}"
-        if not sys.stderr.isatty():
-            print(description, file=sys.stderr)
-            return items
-        from rich.console import Console
-        from rich.progress import track
-
-        return track(items, description, console=Console(stderr=True))
+    return track(items, description, console=Console(stderr=True))
 
 
 @contextmanager
@@ -50,7 +48,7 @@ def open_engine(implementation: Implementation, docs: Path | None, embedder: str
     Inside the block, standard output goes to standard error, so that a learner's prints stay out of the results.
     """
     with Tree(implementation) as tree, redirect_stdout(sys.stderr):
-        engine = SearchEngine(tree, docs, embedder, Progress())
+        engine = SearchEngine(tree, docs, embedder, show_progress)
         for problem in engine.folder.skipped:
             print(tr("Skipped: {problem}", problem=printable(problem)))
         if others := engine.folder.other_types:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dojo.authoring.kit_reference import stale_kit_pages
 from dojo.authoring.lint import lint_unit
-from dojo.authoring.messages import engine_catalogues, engine_japanese, message_faults, unit_catalogues
+from dojo.authoring.messages import engine_catalogues, japanese_in, message_faults, unit_catalogues
 from dojo.authoring.translations import translation_faults
 from dojo.course.catalog import Course, Unit, bundled_course
 from dojo.course.checks import TRACKS, Check
@@ -28,7 +28,7 @@ def audit_messages(course: Course) -> Iterator[str]:
 def audit_kit_pages(course: Course) -> Iterator[str]:
     """Only the course that comes with the engine has these pages."""
     if course == bundled_course():
-        for path in stale_kit_pages(course, engine_japanese()):
+        for path in stale_kit_pages(course, japanese_in(engine_catalogues())):
             yield f"{course.shown(path)} does not match the kit's docstrings. Run: dojo stubs"
 
 

@@ -80,10 +80,10 @@ def engine_catalogues() -> list[Catalogue]:
     return [Catalogue(ENGINE, "*.py"), *map(Catalogue, packages)]
 
 
-def engine_japanese() -> dict[str, str]:
+def japanese_in(catalogues: Iterable[Catalogue]) -> dict[str, str]:
     """As the catalogues have it now. `tr` keeps what it read first."""
     known: dict[str, str] = {}
-    for catalogue in engine_catalogues():
+    for catalogue in catalogues:
         known |= catalogue.japanese()
     return known
 
@@ -97,9 +97,7 @@ def refresh_catalogues(chosen: Iterable[Catalogue], every: Iterable[Catalogue]) 
 
     A message that moved, or that another catalogue has too, takes its Japanese from there.
     """
-    known: dict[str, str] = {}
-    for catalogue in every:
-        known |= catalogue.japanese()
+    known = japanese_in(every)
     for catalogue in chosen:
         before = catalogue.path.exists() and read_text(catalogue.path)
         catalogue.save(known | catalogue.japanese())

@@ -125,12 +125,10 @@ def _is_addition(parts: Parts) -> bool:
 
 
 def _unsafe_entries(package: Package) -> list[str]:
+    if not package.unsafe:
+        return []
     names = ", ".join(name[:100] for name in sorted(package.unsafe)[:3])
-    return (
-        [tr("Ignored {count} links or paths that point outside: {names}", count=len(package.unsafe), names=names)]
-        if names
-        else []
-    )
+    return [tr("Ignored {count} links or paths that point outside: {names}", count=len(package.unsafe), names=names)]
 
 
 def _other_version(package: Package, top: Parts) -> list[str]:
@@ -142,10 +140,6 @@ def _other_version(package: Package, top: Parts) -> list[str]:
         version = tomllib.loads(content.decode("utf-8-sig"))["course"]
     except (ValueError, KeyError, RecursionError):
         return [tr("Unknown course version: {settings_file} gives none that can be read", settings_file=SETTINGS_FILE)]
-    return (
-        []
-        if version == __version__
-        else [
-            tr("Different course version: {version}, not {version2}", version=str(version)[:40], version2=__version__)
-        ]
-    )
+    if version == __version__:
+        return []
+    return [tr("Different course version: {version}, not {version2}", version=str(version)[:40], version2=__version__)]

@@ -119,9 +119,6 @@ class Originals:
                 found[file] = tr("the whole file") if None in names else ", ".join(map(str, names))
         return found
 
-    def copied_in(self, folder: Path) -> list[str]:
-        return reference_flags(self.copied_parts(folder))
-
 
 def reference_flags(parts: Mapping[str, str]) -> list[str]:
     copies = "; ".join(f"{file} ({names})" for file, names in parts.items())

@@ -98,10 +98,8 @@ class Grader:
         if earlier and earlier["cohort"]["inputs"] == inputs:
             report, work = earlier, translatable("unchanged")
         elif earlier and earlier["cohort"]["inputs"] | {"review": ruled} == inputs:
-            report, work = (
-                judged(replace(attempts[0], track=earlier["track"]), _as_run(earlier)),
-                translatable("rescored"),
-            )
+            report = judged(replace(attempts[0], track=earlier["track"]), _as_run(earlier))
+            work = translatable("rescored")
         else:
             reports, work = [], translatable("graded")
             # Someone who wrote both tracks may have finished only one of them.

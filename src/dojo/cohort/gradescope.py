@@ -5,7 +5,6 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from dojo.cohort.reports import Report, Reports
 from dojo.cohort.rows import Row
 from dojo.cohort.run import Cohort, grade_cohort
 from dojo.cohort.settings import settings_for
-from dojo.cohort.snapshot import take_snapshot
+from dojo.cohort.snapshot import files_under, take_snapshot
 from dojo.cohort.terms import Terms
 from dojo.course.catalog import Course, bundled_course
 from dojo.errors import DojoError
@@ -59,15 +58,9 @@ def build_autograder(course: Course, gate: str, path: Path, trust: bool) -> None
         archive.writestr("requirements.txt", "\n".join(needed) + "\n")
         snapshot = take_snapshot(course, Path(scratch), [path.resolve()])
         for folder, prefix in ((ENGINE, "dojo"), (snapshot.root, "dojo/bundled")):
-            for file in _files(folder):
+            for file in files_under([folder], {ENGINE / "bundled"}):
                 archive.write(file, f"{prefix}/{file.relative_to(folder).as_posix()}")
     write_bytes(path, content.getvalue())
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for file in sorted(folder.rglob("*")):
-        if file.is_file() and not {"__pycache__", "bundled"} & set(file.relative_to(folder).parts):
-            yield file
 
 
 def results_of(report: Report) -> dict[str, Any]:

@@ -21,6 +21,6 @@ def with_homework(snapshot: Course, module_ids: Sequence[str]) -> Course:
         for module in modules
     }
     titles = {lang: ", ".join(f"{m.id} {m.title.get(lang, '')}".strip() for m in modules) for lang in modules[0].title}
-    rules = {"modules": list(module_ids), "pass_percent": 100, "borrows": True, "title": titles, "sections": sections}
+    rules = {"modules": list(module_ids), "pass_percent": 100, "title": titles, "sections": sections}
     write_text(snapshot.root / "gates" / HOMEWORK / "gate.toml", tomlkit.dumps(rules))
     return Course(snapshot.root)

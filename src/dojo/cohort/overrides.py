@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.errors import DojoError
 from dojo.files import write_text
 from dojo.kit.words import folded

@@ -4,11 +4,12 @@ import secrets
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dojo.cohort.reports import Reports
+from dojo.course.validation import read_saved
 from dojo.errors import DojoError
-from dojo.files import read_json, write_json
+from dojo.files import write_json
 from dojo.language import tr
 
 _FILE = ".settings"
@@ -29,10 +30,7 @@ class Settings(BaseModel):
 def settings_for(out: Path, seed: int | None, reviews: Path | None, roster: Path | None) -> Settings:
     """The options that are given, and otherwise those of the last run."""
     path = out / _FILE
-    try:
-        last = Settings.model_validate(read_json(path)) if path.exists() else Settings(seed=_first_seed(out))
-    except ValidationError:
-        raise DojoError(tr("{file} is damaged, or from a newer dojo.", file=path)) from None
+    last = read_saved(path, Settings) if path.exists() else Settings(seed=_first_seed(out))
     if reviews is None and last.reviews and not last.reviews.is_dir():
         message = tr(
             "The last run used the reviews in {folder}, which is gone. Name their place with --reviews.",

@@ -16,7 +16,7 @@ def take_snapshot(course: Course, folder: Path, private: Sequence[Path]) -> Cour
     answers = [course.exercises / file for unit in course.units.values() for file in unit.files]
     left_out = {*private, *answers, course.root / "cassettes" / "live"}
     sources = [course.root / name for name in ("pytest.ini", SETTINGS_FILE, "solutions", "gates", "cassettes")]
-    for path in _files([*sources, *(module.folder for module in course.modules.values())], left_out):
+    for path in files_under([*sources, *(module.folder for module in course.modules.values())], left_out):
         copy = folder / path.relative_to(course.root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
@@ -28,18 +28,18 @@ def digest_of(snapshot: Course) -> str:
     package = Path(dojo.__file__).parent
     digest = hashlib.sha256()
     for root in (snapshot.root, package):
-        for path in _files([root], {package / "bundled", snapshot.root / SETTINGS_FILE}):
+        for path in files_under([root], {package / "bundled", snapshot.root / SETTINGS_FILE}):
             if not path.name.startswith("README"):
                 name = path.relative_to(root).as_posix()
                 digest.update(ascii(name).encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
 
 
-def _files(paths: Iterable[Path], left_out: set[Path]) -> Iterator[Path]:
+def files_under(paths: Iterable[Path], left_out: set[Path]) -> Iterator[Path]:
     for path in paths:
         if path in left_out or path.name == "__pycache__" or path.name.startswith("."):
             continue
         if path.is_dir():
-            yield from _files(sorted(path.iterdir()), left_out)
+            yield from files_under(sorted(path.iterdir()), left_out)
         elif path.is_file():
             yield path

@@ -61,7 +61,7 @@ class Unit:
 
     @cached_property
     def memo(self) -> MemoForm | None:
-        with _known_keys(self.path):
+        with known_keys(self.path):
             return MemoForm(**self._tables["memo"]) if "memo" in self._tables else None
 
     @cached_property
@@ -75,7 +75,7 @@ def _plain(name: str) -> str:
 
 
 @contextmanager
-def _known_keys(path: Path) -> Iterator[None]:
+def known_keys(path: Path) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError) as error:
@@ -84,7 +84,7 @@ def _known_keys(path: Path) -> Iterator[None]:
 
 def _read_unit(path: Path) -> Unit:
     data = read_toml_head(path)
-    with _known_keys(path):
+    with known_keys(path):
         return Unit(
             id=path.parent.name,
             folder=path.parent,

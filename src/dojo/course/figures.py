@@ -61,8 +61,6 @@ def _fault(figure: str, quoted: str, result: Decimal) -> str | None:
         digits, exponent = digits[:-1], int(exponent) + 1
     if match["divisor"] or error > Decimal("0.5").scaleb(int(exponent)) + slack:
         return tr("{figure} is not the result that this figure asks for.", figure=figure)
-    return (
-        tr("{figure} is rounded too far. Quote two or more significant digits.", figure=figure)
-        if len(digits) < 2
-        else None
-    )
+    if len(digits) < 2:
+        return tr("{figure} is rounded too far. Quote two or more significant digits.", figure=figure)
+    return None

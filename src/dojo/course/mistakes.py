@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dojo.course.catalog import Course
+from dojo.course.catalog import Course, known_keys
 from dojo.errors import DojoError
 from dojo.files import read_text, read_toml
 from dojo.language import tr
@@ -45,10 +45,8 @@ def mistakes_of(course: Course, unit: str) -> dict[str, Mistake]:
     path = course.solutions / unit / "mistakes.toml"
     if not path.exists():
         return {}
-    try:
+    with known_keys(path):
         return {name: Mistake(unit, name, **fields) for name, fields in read_toml(path).items()}
-    except TypeError as error:
-        raise DojoError(tr("{path} has a missing or unknown key: {error}.", path=path, error=error)) from None
 
 
 def find_mistake(course: Course, mistake_id: str) -> Mistake:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel
 
 from dojo.course.catalog import Unit
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.language import Text
 
 

@@ -4,12 +4,12 @@ import datetime
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dojo.course.catalog import Course, Unit
-from dojo.errors import DojoError
-from dojo.files import read_json, write_json
-from dojo.language import Language, current_language, tr, tr_in
+from dojo.course.validation import read_saved
+from dojo.files import write_json
+from dojo.language import Language, current_language, tr_in
 from dojo.running.progress import history_path
 
 _OPENS_AFTER = datetime.timedelta(days=7)
@@ -54,10 +54,7 @@ class DelayedCheck:
 
 def load_history(course: Course, gate: Unit) -> History:
     path = history_path(course, gate)
-    try:
-        return History.model_validate(read_json(path)) if path.exists() else History()
-    except ValidationError:
-        raise DojoError(tr("{file} is damaged, or from a newer dojo.", file=path)) from None
+    return read_saved(path, History) if path.exists() else History()
 
 
 def save_history(course: Course, gate: Unit, history: History) -> None:

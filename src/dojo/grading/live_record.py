@@ -5,14 +5,15 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dojo.api.access import REAL_HOST
 from dojo.course.checks import Check
 from dojo.course.implementation import RESULTS_FOLDER
 from dojo.course.imports import imported_files
+from dojo.course.validation import read_saved
 from dojo.errors import DojoError
-from dojo.files import read_json, write_json
+from dojo.files import write_json
 from dojo.grading.attempt import Attempt
 from dojo.grading.rules import gate_checks
 from dojo.language import tr
@@ -45,10 +46,7 @@ def current_record(attempt: Attempt) -> LiveRecord | None:
     if not path.exists():
         return None
     shown = attempt.course.shown(path)
-    try:
-        record = LiveRecord.model_validate(read_json(path))
-    except ValidationError:
-        raise DojoError(tr("{file} is damaged, or from a newer dojo.", file=shown)) from None
+    record = read_saved(path, LiveRecord, shown)
     if (record.gate, record.track, record.host) != (attempt.unit.id, attempt.track, REAL_HOST):
         raise DojoError(tr("{file} is not from a run of this gate on the real API.", file=shown))
     if record.code_hash != code_hash(attempt):

@@ -10,7 +10,7 @@ from dojo.course.catalog import Course, Unit
 from dojo.course.checks import TRACKS, Check
 from dojo.course.implementation import reference
 from dojo.course.imports import imported_files
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.errors import DojoError
 from dojo.language import Text, tr
 
@@ -84,13 +84,11 @@ class Tokens(_Strict):
 class Gate(_Strict):
     """`missing` lists parts that the course has not built; a gate with any cannot be passed.
 
-    With `borrows`, the untouched files of other modules than its own come from the reference, as in a module run.
     A safety check on one of the `optional_files` counts only once the learner has written the code that it tests.
     """
 
     modules: list[str] = []
     pass_percent: int = Field(default=80, gt=0, le=100)
-    borrows: bool = False
     needs_review: bool = False
     needs_live: bool = False
     live_tokens: Tokens | None = None

@@ -84,11 +84,8 @@ def _what_follows(run: GateRun) -> list[str]:
     opens = tr("This opens:") if verdict == "passed" else tr("A full pass opens:")
     lines = []
     for heading, texts in ((opens, gate.opens), (tr("Keep as evidence:"), gate.evidence)):
-        lines += (
-            ["", heading, *(line for text in texts for line in paragraph(localized(text), "  ", "    "))]
-            if texts
-            else []
-        )
+        if texts:
+            lines += ["", heading, *(line for text in texts for line in paragraph(localized(text), "  ", "    "))]
     if "+" in (run.quiz_form or ""):
         lines += [
             "",

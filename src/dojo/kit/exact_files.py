@@ -7,8 +7,8 @@ import os
 import shutil
 from pathlib import Path
 from typing import Final
-from uuid import uuid4
 
+from dojo.files import draft_of
 from dojo.kit.tools import ToolError
 
 BOM: Final = "\ufeff"
@@ -38,20 +38,11 @@ def write_exact(path: Path, text: str) -> None:
     if len(content) > MAX_FILE_BYTES:
         raise ToolError(f"{path.name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     try:
-        _replace(path, content)
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise ToolError(f"{path.name} is not a file that may be written.")
+        with draft_of(path) as draft:
+            draft.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, draft)
     except OSError as error:
         raise ToolError(f"{path.name} cannot be written: {error.strerror}.") from None
-
-
-def _replace(path: Path, content: bytes) -> None:
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise ToolError(f"{path.name} is not a file that may be written.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.tmp")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

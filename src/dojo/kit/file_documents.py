@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from dojo.errors import DojoError
+from dojo.files import read_bytes
 from dojo.kit.documents import Document
 from dojo.kit.file_types import Layout, read_parts, type_of
-from dojo.language import tr
 
 PAGE_BREAK = "\n\n"
 
@@ -37,13 +36,7 @@ class FileDocument(Document):
 
 
 def hash_file(path: Path) -> str:
-    limit = type_of(path).max_bytes
-    try:
-        if path.stat().st_size > limit:
-            raise DojoError(tr("{path} is larger than the limit of {limit:,} bytes.", path=path, limit=limit))
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-    except OSError as error:
-        raise DojoError(tr("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)) from None
+    return hashlib.sha256(read_bytes(path, type_of(path).max_bytes)).hexdigest()
 
 
 def read_file(path: Path, source: str | None = None) -> FileDocument:

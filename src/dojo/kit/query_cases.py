@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from dojo.errors import DojoError
 from dojo.files import read_text
 from dojo.kit.case_files import Row, parse_rows
 from dojo.kit.documents import Document, Query
@@ -40,6 +41,19 @@ def parse_queries(text: str, file: str, documents: Sequence[Document]) -> list[Q
     return queries
 
 
+def require_short_answer(row: Row) -> None:
+    if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
+        raise row.error(
+            tr("The answer is over {limit} characters. Quote only its key words.", limit=MAX_ANSWER_CHARACTERS)
+        )
+
+
+def in_no_document(row: Row) -> DojoError:
+    return row.error(
+        tr("No document says {answer!r}, so no search could find it. Copy the words from one.", answer=row["answer"])
+    )
+
+
 class _Corpus:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._text = "\0".join(document.text for document in documents)
@@ -49,17 +63,9 @@ class _Corpus:
 
     def answer(self, row: Row) -> str:
         typed = _squeezed(row["answer"])
-        if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
-            raise row.error(
-                tr("The answer is over {limit} characters. Quote only its key words.", limit=MAX_ANSWER_CHARACTERS)
-            )
+        require_short_answer(row)
         if (start := self._squeezed.find(typed)) < 0:
-            raise row.error(
-                tr(
-                    "No document says {answer!r}, so no search could find it. Copy the words from one.",
-                    answer=row["answer"],
-                )
-            )
+            raise in_no_document(row)
         if self._squeezed.find(typed, start + 1) >= 0:
             raise row.error(
                 tr(

@@ -18,7 +18,7 @@ from dojo.language import tr
 def review_own(course: Course, unit: Unit, live: bool, max_usd: float | None) -> bool:
     attempt = Attempt(Implementation(course, course.exercises), unit)
     path = own_review_file(attempt)
-    finished = _work_through(course, awaiting_review(attempt, path, cohort=False), live, max_usd)
+    finished = _work_through(awaiting_review(attempt, path, cohort=False), live, max_usd)
     print("", *review_lines(attempt, path), sep="\n")
     if path.exists():
         print(
@@ -45,7 +45,7 @@ def review_cohort(course: Course, unit: Unit, folder: Path, reviews: Path, live:
                 queue += awaiting_review(attempt, review_file(reviews, submission.stem, unit.id), cohort=True)
             except DojoError as error:
                 problems.append(tr("{where} was not reviewed. {why}", where=repr(submission.name), why=error))
-    finished = _work_through(course, queue, live, max_usd)
+    finished = _work_through(queue, live, max_usd)
     print(
         *problems,
         tr("The review files are in {folder}. Read them, then pass --reviews={folder} to dojo grade.", folder=reviews),
@@ -54,7 +54,7 @@ def review_cohort(course: Course, unit: Unit, folder: Path, reviews: Path, live:
     return finished and not problems
 
 
-def _work_through(course: Course, queue: list[Awaiting], live: bool, max_usd: float | None) -> bool:
+def _work_through(queue: list[Awaiting], live: bool, max_usd: float | None) -> bool:
     """Returns False if Claude was asked and left any without a review that counts."""
     price = review_cost([awaiting.prose for awaiting in queue]) if queue else ""
     print(tr("Reviews due: {n}", n=len(queue)) + (f" ({price})" if price else ""), flush=True)

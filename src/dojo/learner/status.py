@@ -101,9 +101,6 @@ def saved_result(check: Check, progress: Progress) -> Result:
 
 
 def _as_saved(result: Result, progress: Progress) -> Result:
-    detail = progress.details.get(result.id)
-    return (
-        replace(result, message=detail["message"], location=detail["location"], details=detail["values"])
-        if detail
-        else result
-    )
+    if detail := progress.details.get(result.id):
+        return replace(result, message=detail["message"], location=detail["location"], details=detail["values"])
+    return result

@@ -1,6 +1,5 @@
 """What `dojo status` prints."""
 
-from dojo.course.catalog import Course
 from dojo.course.checks import STAGES
 from dojo.grading.report import points_line
 from dojo.language import localized, tr
@@ -73,16 +72,15 @@ def due_notes(standing: Standing) -> list[str]:
 
 def next_command(standing: Standing) -> str:
     """The module in hand, else the gate whose modules are done, else the first module that is not."""
-    course = standing.course
     unfinished = [module.unit.id for module in standing.modules if not module.tally().done]
     if standing.last_unit in unfinished:
-        return _next(course, f"pytest exercises/{standing.last_unit}")
+        return _next(f"pytest exercises/{standing.last_unit}")
     for gate in standing.gates:
         cleared = gate.last_pass or (gate.verdict and gate.verdict.report["verdict"] != "failed")
         if not cleared and not set(gate.unit.modules) & set(unfinished):
-            return _next(course, f"pytest gates --gate={gate.unit.id}")
-    return _next(course, f"pytest exercises/{unfinished[0]}") if unfinished else tr("All done.")
+            return _next(f"pytest gates --gate={gate.unit.id}")
+    return _next(f"pytest exercises/{unfinished[0]}") if unfinished else tr("All done.")
 
 
-def _next(course: Course, command: str) -> str:
+def _next(command: str) -> str:
     return tr("Next: {location}", location=command)

@@ -238,11 +238,11 @@ def retrieval(
     from dojo.assistant.bench.datasets import SAMPLE, read_beir
     from dojo.assistant.bench.retrieval import SYSTEMS, bench_retrieval
     from dojo.assistant.bench.table import print_table, read_earlier
-    from dojo.assistant.terminal import Progress
+    from dojo.assistant.terminal import show_progress
 
     data = read_beir(dataset) if dataset else None
-    earlier = read_earlier(compare, data.name if data else SAMPLE) if compare else {}
-    result = bench_retrieval(runnable_implementation(impl), data, embedder, only or SYSTEMS, Progress())
+    earlier = read_earlier(compare.expanduser(), data.name if data else SAMPLE) if compare else {}
+    result = bench_retrieval(runnable_implementation(impl), data, embedder, only or SYSTEMS, show_progress)
     if as_json:
         print(json.dumps(result | ({"earlier": earlier} if compare else {}), indent=2))
     else:

@@ -83,7 +83,7 @@ def stubs(
     """For authors: regenerate the stubs and the lessons' examples, and update the translations."""
     from dojo.authoring.examples import example_folders, stale_lessons
     from dojo.authoring.kit_reference import stale_kit_pages
-    from dojo.authoring.messages import engine_catalogues, engine_japanese, refresh_catalogues, unit_catalogues
+    from dojo.authoring.messages import engine_catalogues, japanese_in, refresh_catalogues, unit_catalogues
     from dojo.authoring.translations import record_path, refresh_record
     from dojo.course.stubs import drifted
     from dojo.learner.reset import replace_files
@@ -110,6 +110,6 @@ def stubs(
     every = [*engine_catalogues(), *unit_catalogues(course.units.values())]
     for path in refresh_catalogues([*engine, *unit_catalogues(chosen)], every):
         print(f"wrote {course.shown(path)}")
-    for path, text in stale_kit_pages(course, engine_japanese()).items() if engine else ():
+    for path, text in stale_kit_pages(course, japanese_in(engine)).items() if engine else ():
         write_text(path, text)
         print(f"wrote {course.shown(path)}")

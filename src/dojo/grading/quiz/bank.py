@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.checks import quiz_file
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.errors import DojoError
 from dojo.files import read_toml
 from dojo.grading.quiz.question import LETTERS, Question

@@ -5,7 +5,7 @@ from random import Random
 from pydantic import BaseModel, Field
 
 from dojo.course.catalog import Unit
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.errors import DojoError
 from dojo.grading.quiz.question import LETTERS, Question
 from dojo.language import Text, tr

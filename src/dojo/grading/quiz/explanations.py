@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from dojo.course.lessons import lesson_file
-from dojo.course.toml_models import read_model
+from dojo.course.validation import read_model
 from dojo.files import read_text
 from dojo.grading.quiz.bank import FORMS, Quiz
 from dojo.grading.quiz.question import LETTERS

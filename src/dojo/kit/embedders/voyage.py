@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class VoyageEmbedder:
         filled = [text or " " for text in texts]
         rows: list[list[float]] = []
         while len(rows) < len(filled):
-            batch = next(_batches(filled[len(rows) :], FREE_BYTES if self._is_free_account else MAX_BYTES))
+            batch = _first_batch(filled[len(rows) :], FREE_BYTES if self._is_free_account else MAX_BYTES)
             if self._is_free_account:
                 with waiting_for(
                     tr("Voyage AI's limit for free accounts, with {count} texts left", count=len(filled) - len(rows))
@@ -83,16 +84,8 @@ class VoyageEmbedder:
         return rows
 
 
-def _batches(texts: list[str], most_bytes: int) -> Iterator[list[str]]:
+def _first_batch(texts: list[str], most_bytes: int) -> list[str]:
     """A text that is over the limit goes alone, and the API cuts it to what the model reads."""
-    batch: list[str] = []
-    total = 0
-    for text in texts:
-        size = len(text.encode(errors="replace"))
-        if batch and (len(batch) == MAX_TEXTS or total + size > most_bytes):
-            yield batch
-            batch, total = [], 0
-        batch.append(text)
-        total += size
-    if batch:
-        yield batch
+    totals = accumulate(len(text.encode(errors="replace")) for text in texts[:MAX_TEXTS])
+    fitting = sum(total <= most_bytes for total in totals)
+    return texts[: max(fitting, 1)]

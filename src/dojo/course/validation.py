@@ -1,4 +1,4 @@
-"""Reading a TOML file of the course into a pydantic model."""
+"""Reading a file into a pydantic model."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from dojo.errors import DojoError
-from dojo.files import read_toml
+from dojo.files import read_json, read_toml
+from dojo.language import tr
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -19,3 +20,11 @@ def read_model(path: Path, shape: type[Shape], ignored: Collection[str] = ()) ->
     except ValidationError as error:
         first = error.errors()[0]
         raise DojoError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+
+
+def read_saved(path: Path, shape: type[Shape], shown: str | None = None) -> Shape:
+    """For JSON that dojo wrote itself, and in which nobody should have to mend a key."""
+    try:
+        return shape.model_validate(read_json(path))
+    except ValidationError:
+        raise DojoError(tr("{file} is damaged, or from a newer dojo.", file=shown or path)) from None
