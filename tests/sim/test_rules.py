@@ -234,7 +234,8 @@ def test_a_refusal_is_explained_in_japanese_and_keeps_the_apis_words(sim):
 
 @pytest.mark.parametrize("model", ["claude-haiku-4-5", "claude-opus-4-5"])
 def test_an_effort_that_the_model_lacks_is_explained_in_japanese(sim, model):
+    hello = [{"role": "user", "content": "Hello"}]
     use_language("ja")
     with pytest.raises(anthropic.BadRequestError, match="does not support effort level"):
-        sim.client().messages.create(**BASE | {"model": model, "output_config": {"effort": "max"}})
+        sim.client().messages.create(**BASE | {"model": model, "messages": hello, "output_config": {"effort": "max"}})
     assert "指定でき" in sim.violations[0].explanation
