@@ -69,6 +69,7 @@ def author(tmp_path, course, monkeypatch):
     folder = Folder(tmp_path / "course", monkeypatch)
     folder.lay_out(FILES, course)
     monkeypatch.setattr("dojo.course.catalog.bundled_course", lambda: folder.course)
+    monkeypatch.setattr("dojo.cli.commands.workspace.bundled_course", lambda: folder.course)
     return folder
 
 
