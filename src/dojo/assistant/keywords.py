@@ -30,7 +30,7 @@ NewIndex = Callable[[Tokenize], Index]
 
 
 class _Analysed(str):
-    """Terms as the text that an index takes. Splitting that again would make indexing a third slower."""
+    """Terms as the text that an index takes. Splitting that again would take up to 30% of the indexing."""
 
     def __new__(cls, found: list[str]) -> Self:
         return super().__new__(cls, " ".join(found))
