@@ -2,12 +2,15 @@
 
 import ast
 import builtins
+import os
 import random
+import subprocess
+import sys
 import textwrap
 
 import pytest
 
-from dojo.cohort.copying import Originals, reference_flags
+from dojo.cohort.copying import Originals, classmates_matches, reference_flags
 from dojo.course.stubs import starters
 from dojo.course.syntax import without_docstrings
 
@@ -108,3 +111,19 @@ def test_classmates_are_compared_and_shown_side_by_side(room):
     ]
     assert set(room.verdicts().values()) == {"passed"} and room.read("out/copies/ann.html").count("<mark>") > 80
     assert "bob" not in room.read("out/feedback/ann.html") + room.read("out/ann.json")
+
+
+def test_of_equally_near_classmates_the_likeliest_is_named(course):
+    rules = Originals(course, [course.unit("3b_2")]).rules
+    common, own = {"assistant/bm25.py": frozenset(range(90))}, {"assistant/retriever.py": frozenset(range(90))}
+    matches = classmates_matches({"ann": common, "bob": common | own, "cy": common | own, "di": common}, rules)
+    assert [[match.other for match in matches[name]] for name in ("bob", "cy")] == [["cy", "cy"], ["bob", "bob"]]
+
+
+def test_fingerprints_are_the_same_in_every_process():
+    script = "from dojo.cohort.fingerprints import *; print(winnowed(prose_runs('Words of a memo, as it may be.')))"
+    printed = {
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(printed) == 1 and b":" in printed.pop()

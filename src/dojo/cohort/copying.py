@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from dojo.cohort.fingerprints import Runs, code_runs, file_runs, names_used, prose_runs, row_runs, winnowed
@@ -22,8 +23,7 @@ from dojo.language import LANGUAGES, tr
 
 # About eight lines. Anyone might write a shorter function just as the reference does.
 _LEAST_CODE = 90
-# Or, for a file of short functions, all of them alike.
-_LEAST_FILE = 150
+_LEAST_ANSWER = 40
 _LONGEST_FILE = 200_000
 # Every pair is compared, so the time grows with the square of this.
 MOST_COMPARED = 5_000
@@ -37,7 +37,7 @@ class _Rule:
     share: float
 
 
-_CODE, _PROSE, _ROWS, _QUIZ = _Rule(60, 0.85), _Rule(40, 0.6), _Rule(5, 0.6), _Rule(1, 0.5)
+_CODE, _PROSE, _ROWS, _QUIZ = _Rule(150, 0.85), _Rule(100, 0.6), _Rule(5, 0.6), _Rule(1, 0.5)
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ class Originals:
         found = {}
         for file, rule in self.rules.items():
             runs = self.own_runs(file, answer_text(folder / file))
-            if len(kept := winnowed(runs) if rule in (_CODE, _PROSE) else runs) >= rule.least:
-                found[file] = frozenset(kept)
+            if len(runs) >= rule.least:
+                found[file] = frozenset(winnowed(runs) if rule in (_CODE, _PROSE) else runs)
         return found
 
     def _passages_of(self, file: str) -> Iterator[_Passage]:
@@ -94,12 +94,12 @@ class Originals:
         parts: list[tuple[str | None, Runs, int]] = []
         if rule is _PROSE and owner.memo:
             answers = parse_memo(text, owner.memo).answers.items()
-            parts = [(tr("answer {n}", n=number), prose_runs(answer), rule.least) for number, answer in answers]
+            parts = [(tr("answer {n}", n=number), prose_runs(answer), _LEAST_ANSWER) for number, answer in answers]
         elif rule is _CODE:
             module = ast.parse(text)
             functions = [(name, node) for name, node in definitions(module) if not isinstance(node, ast.ClassDef)]
             parts = [(name, code_runs(node, names_used(module)), _LEAST_CODE) for name, node in functions]
-            parts.append((None, file_runs(text), _LEAST_FILE))
+            parts.append((None, file_runs(text), rule.least))
         else:
             parts = [(None, self._runs(file, text), rule.least)]
         for name, runs, least in parts:
@@ -128,8 +128,11 @@ def reference_flags(parts: Mapping[str, str]) -> list[str]:
 def classmates_matches(
     fingerprints: Mapping[str, Mapping[str, frozenset[int]]], rules: Mapping[str, _Rule]
 ) -> dict[str, list[Match]]:
-    """For each learner, the classmate who is nearest on each file, where that is near enough to be a copy."""
-    matches: dict[str, list[Match]] = {name: [] for name in fingerprints}
+    """For each learner, the classmate who is nearest on each file, where that is near enough to be a copy.
+
+    Of several who are equally near, it is the one who is nearest on the most files.
+    """
+    nearest: dict[str, list[tuple[str, float, list[str]]]] = {name: [] for name in fingerprints}
     for file, rule in rules.items():
         prints = {name: files[file] for name, files in fingerprints.items() if file in files}
         # Each set becomes the bits of one integer, so that comparing a pair is a single `&`.
@@ -139,9 +142,14 @@ def classmates_matches(
         for name, mask in masks.items():
             needed = rule.share * len(prints[name])
             if mask.bit_count() >= needed:
-                shared, other = max(((mask & theirs).bit_count(), who) for who, theirs in masks.items() if who != name)
-                if shared >= needed:
-                    matches[name].append(Match(file, other, shared / len(prints[name])))
+                shared = {who: (mask & theirs).bit_count() for who, theirs in masks.items() if who != name}
+                if (most := max(shared.values())) >= needed:
+                    others = [who for who in shared if shared[who] == most]
+                    nearest[name].append((file, most / len(prints[name]), others))
+    matches = {}
+    for name, found in nearest.items():
+        files = Counter(chain.from_iterable(others for _, _, others in found))
+        matches[name] = [Match(file, max(others, key=files.__getitem__), share) for file, share, others in found]
     return matches
 
 

@@ -9,6 +9,7 @@ import ast
 import builtins
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -79,9 +80,15 @@ def winnowed(runs: Runs) -> Runs:
 
 
 def _runs(words: Sequence[tuple[str, int]], length: int) -> Runs:
-    texts, lines = [text for text, _ in words], [line for _, line in words]
-    runs = zip(*(texts[start:] for start in range(length)), strict=False)
+    # The hash of a string differs from one process to the next, and a flag would then come and go.
+    numbers, lines = [_number(text) for text, _ in words], [line for _, line in words]
+    runs = zip(*(numbers[start:] for start in range(length)), strict=False)
     return dict(zip(map(hash, runs), zip(lines, lines[length - 1 :], strict=False), strict=True))
+
+
+@lru_cache(maxsize=10_000)
+def _number(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace"))
 
 
 def _syntax(top: ast.AST, used: set[str]) -> Iterator[tuple[str, int]]:
