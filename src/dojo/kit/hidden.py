@@ -13,4 +13,4 @@ def is_hidden(character: str) -> bool:
 
 def without_hidden(text: str) -> str:
     """Return the text without its hidden characters."""
-    return "".join(character for character in text if not is_hidden(character))
+    return text.translate({ord(character): None for character in set(text) if is_hidden(character)})

@@ -57,7 +57,8 @@ def in_no_document(row: Row) -> DojoError:
 class _Corpus:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._text = "\0".join(document.text for document in documents)
-        letters = [_squeezed(character) for character in self._text]
+        squeezed = {character: _squeezed(character) for character in set(self._text)}
+        letters = [squeezed[character] for character in self._text]
         self._squeezed = "".join(letters)
         self._offsets = [offset for offset, found in enumerate(letters) for _ in found]
 

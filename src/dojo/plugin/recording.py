@@ -16,6 +16,18 @@ from dojo.plugin.judge import TRIAL
 
 # pytest-recording takes a persister only through its hook, which is not told of the test.
 _FILES = pytest.StashKey[object]()
+_FIXTURES = {
+    *("_cassette", "vcr", "vcr_markers", "vcr_cassette_dir", "vcr_config", "default_cassette_name"),
+    *("record_mode", "disable_recording", "block_network", "allowed_hosts", "allow_private_ips"),
+}
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """Most checks can have no cassette, and setting these fixtures up would take as long as many of them do."""
+    for item in session.items:
+        is_plain = TRIAL in item.stash and not item.stash[TRIAL].check.live and not item.get_closest_marker("vcr")
+        if is_plain and isinstance(item, pytest.Function):
+            item.fixturenames[:] = [name for name in item.fixturenames if name not in _FIXTURES]
 
 
 @dataclass(frozen=True)

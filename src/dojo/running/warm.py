@@ -132,6 +132,11 @@ class WarmRunner(Runner):
         if self._checks:
             self.prepare([], self._options)
 
+    def prepare(self, check_ids: Iterable[str], options: Sequence[str]) -> Worker:
+        if self._prepared is None:
+            self._kill()
+        return super().prepare(check_ids, options)
+
     def run_afresh(self, on_result: OnResult | None = None) -> list[Result]:
         try:
             return self.run(self.wanted, self._options, on_result)

@@ -29,7 +29,7 @@ def unit_rows(vectors: ArrayLike) -> Vectors:
     rows = np.asarray(vectors, dtype=np.float32)
     # Unlike np.linalg.norm, einsum makes no copy of the whole matrix.
     lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))[..., None]
-    if np.allclose(lengths, 1, rtol=0, atol=1e-6):
+    if (np.abs(lengths - 1) <= 1e-6).all():
         return rows
     return np.asarray(rows / np.where(lengths == 0, 1, lengths), dtype=np.float32)
 

@@ -17,6 +17,7 @@ from dojo.errors import DojoError
 from dojo.files import MAX_BYTES
 from dojo.running.parallel import in_parallel
 from dojo.running.results import Result
+from dojo.running.runner import OnResult
 from dojo.running.warm import WarmRunner
 from dojo.running.workers import Worker, can_fork, usable_cores
 
@@ -39,6 +40,10 @@ class _Share(WarmRunner):
         super().__init__(course, checks, [], module_run=True)
         self._is_superseded = is_superseded
         self.late_options = {"likely_imports": []}
+
+    def run_wanted(self, on_result: OnResult) -> None:
+        """The process is ended only when the next is prepared, so that the verdict does not wait for that."""
+        self.run(self.wanted, [], on_result)
 
     def _patrol(self, child: Worker | None) -> None:
         super()._patrol(child)
@@ -111,7 +116,7 @@ class ModuleRunner:
         known = dict(self._passes)
         self._deal([check for check in self._checks if check.id not in known])
         announced = False
-        with in_parallel(self._shares, _Share.run_afresh) as results:
+        with in_parallel(self._shares, _Share.run_wanted) as results:
             for result in results:
                 known[result.id] = result
                 if not announced and len(known) < len(self._checks) and self._knows_first_failure(known):
