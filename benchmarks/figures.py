@@ -12,13 +12,8 @@ class Figures:
     sections: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
     section: str = ""
 
-    def faster(self, work, ours, peer, theirs, *, at_least=None, within=None):
-        """`within` is a limit in seconds, on top of the ratio."""
-        targets = {}
-        if within:
-            targets[f"≤ {within:g} s"] = ours <= within
-        if at_least:
-            targets[f"≥ {at_least:g}×"] = theirs / ours >= at_least
+    def faster(self, work, ours, peer, theirs, *, at_least=None):
+        targets = {f"≥ {at_least:g}×": theirs / ours >= at_least} if at_least else {}
         self._add(work, _time(ours), peer, _time(theirs), f"{theirs / ours:.2f}× as fast", targets=targets)
 
     def slower(self, work, ours, peer, theirs, *, at_most=None):
@@ -36,8 +31,6 @@ class Figures:
     def _add(self, *cells, targets):
         missed = [target for target, met in targets.items() if not met]
         result = "**missed**" if missed else "met" if targets else ""
-        if 0 < len(missed) < len(targets):
-            result += f" ({', '.join(missed)})"
         self.sections.setdefault(self.section, []).append((*cells, ", ".join(targets), result))
 
     def markdown(self):

@@ -9,7 +9,7 @@ from programs import DOJO, PYTEST, copy_answer, run
 
 SECTION = "`dojo grade`"
 # A loop costs the same for each submission, so it is timed on a few and multiplied.
-LOOP_SAMPLE = {"ten": 20, "l3b": 2}
+LOOP_SAMPLE = {"ten": 20, "l3b": 4}
 
 
 def hand_in(course, folder, count):
@@ -44,11 +44,12 @@ def test_ten_small_checks(race, figures, course, tmp_path):
 
 def test_a_real_gate(race, figures, course, tmp_path, request):
     grade, sample = partial(grading, course, "l3b", tmp_path), LOOP_SAMPLE["l3b"]
-    cold = partial(run, course.root, PYTEST, "gates", "--gate=l3b", "-n1")
+    cold = partial(run, course.root, PYTEST, "gates", "--gate=l3b")
     few = hand_in(course, tmp_path / "few", sample)
     runners = {
         "20": grade(20),
-        "loop": lambda: [cold(f"--impl={submission}") for submission in few.iterdir()],
+        "loop": lambda: [cold("-n1", f"--impl={submission}") for submission in few.iterdir()],
+        "loop on two cores": lambda: [cold("-n2", f"--impl={submission}") for submission in few.iterdir()],
         "two jobs": grade(20, jobs=2),
     }
     if request.config.option.long:
@@ -57,6 +58,8 @@ def test_a_real_gate(race, figures, course, tmp_path, request):
     each = took["loop"] / sample
     figures.faster("`l3b`, 20 submissions", took["20"], "a loop of `pytest gates`", each * 20, at_least=3)
     figures.faster("`l3b`, 20 submissions, 2 jobs", took["two jobs"], "1 job", took["20"], at_least=1.7)
+    on_two = took["loop on two cores"] / sample * 20
+    figures.faster("`l3b`, 20 submissions, 2 jobs", took["two jobs"], "a loop with `-n2`", on_two, at_least=3)
     if "200" in took:
         figures.faster("`l3b`, 200 submissions", took["200"], "a loop of `pytest gates`", each * 200, at_least=3)
         figures.faster("`l3b`, 200 submissions, 2 jobs", took["200, two jobs"], "1 job", took["200"], at_least=1.7)

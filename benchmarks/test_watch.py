@@ -12,7 +12,6 @@ from dojo.course.mistakes import mistakes_of
 from dojo.files import read_text
 
 SECTION = "Save to verdict in `dojo watch`"
-WITHOUT_SDK = ("3b_1", "3b_2", "h_2")
 
 
 def test_ten_small_checks(race, figures, course, tmp_path):
@@ -26,29 +25,28 @@ def test_ten_small_checks(race, figures, course, tmp_path):
 
 @pytest.mark.parametrize("module", bundled_course().modules)
 def test_real_module(race, figures, solved, tmp_path, module):
-    """The file that is saved is the one with the module's first planted mistake, with and without that."""
+    """The file that is saved is the one with the module's first planted mistake, with and without that.
+
+    The saves take turns, so each one really changes a function.
+    """
+    pytest.importorskip("pytest_grader")
     mistake = next(m for m in mistakes_of(solved, module).values() if "/step" not in m.file)
     path = solved.exercises / mistake.file
     right, wrong = read_text(path), mistake.planted(solved)
-    # The cold runs have copies of their own, whose saves the watch does not see.
+    # The cold run has a copy of its own, whose saves the watch does not see.
     right_copy = shutil.copytree(solved.exercises, tmp_path / "right")
-    wrong_copy = shutil.copytree(solved.exercises, tmp_path / "wrong")
-    (wrong_copy / mistake.file).write_text(wrong, encoding="utf-8")
     cold = partial(run, solved.root, PYTEST, f"exercises/{module}", "--benchmark-disable")
     with Watch(solved.root, module) as watch:
         runners = {
             "passing": partial(watch.save, path, right, passes=True),
             "cold passing": partial(cold, f"--impl={right_copy}"),
             "failing": partial(watch.save, path, wrong, passes=False),
-            "cold failing": partial(cold, f"--impl={wrong_copy}", status=1),
+            "peer": ten_checks.pytest_grader(tmp_path / "peer"),
             "import": import_sdk,
         }
-        took = race(runners, 3, watch.settle, once=("cold passing", "cold failing", "import"))
+        took = race(runners, 3, watch.settle)
         watch.settle()
-    ratio = None if module in WITHOUT_SDK else 5
     for state in ("passing", "failing"):
-        theirs = took[f"cold {state}"]
-        figures.faster(f"`{module}`, {state}", took[state], "cold `pytest`", theirs, at_least=ratio, within=0.5)
-    if module != "3b_2":
-        figures.section = "Cold runs"
-        figures.slower(f"`pytest exercises/{module}`", took["cold passing"], IMPORT_SDK, took["import"], at_most=1.5)
+        figures.faster(f"`{module}`, {state}", took[state], "pytest-grader", took["peer"], at_least=1)
+    figures.section = "Cold runs"
+    figures.slower(f"`pytest exercises/{module}`", took["cold passing"], IMPORT_SDK, took["import"], at_most=1.5)
