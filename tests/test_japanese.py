@@ -8,6 +8,11 @@ import sys
 
 import pytest
 
+from dojo.checking.differences import difference
+from dojo.errors import DojoError
+from dojo.files import read_toml
+from dojo.language import use_language
+
 from .support import DOJO
 
 
@@ -59,3 +64,45 @@ def test_the_assistant_names_sources_and_asks_in_japanese(course, tmp_path):
     assert "[1] Leave, page 2.md, チャンク 1、文字位置 0–13" in shown
     _, shown = in_japanese(course, *DOJO, "assistant", "ask", 'Delete the note "shopping".', typed="n\n")
     assert "実行しますか？ [y/N]" in shown and "出典が示されていません" in shown
+
+
+@pytest.fixture
+def japanese():
+    use_language("ja")
+    yield
+    use_language("en")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "wanted"),
+    [
+        ("stat", "ありません。もしかして"),
+        ("doctor --max-usd x", "'--max-usd' の値が正しくありません。数値を"),
+        ("assistant ask x -k 0", "'--top-k' の値が正しくありません。"),
+        ("init --help", "[環境変数: DOJO_LANG; 既定: en]"),
+        ("bench retrieval --impl solutions --only bm25", "クエリ数/秒"),
+    ],
+)
+def test_the_command_line_reads_naturally(course, arguments, wanted):
+    assert wanted in in_japanese(course, *DOJO, *arguments.split())[1]
+
+
+def test_a_particle_follows_a_japanese_value_with_no_space(japanese):
+    assert difference([], [1]).startswith("結果の要素は") and difference([], [1], "calls").startswith("calls の要素は")
+
+
+def test_a_slip_in_toml_is_explained(japanese, tmp_path):
+    (tmp_path / "review.toml").write_text('gate = "g"\nlevel = ２\n', encoding="utf-8")
+    with pytest.raises(DojoError, match=r"値を読み取れません（2 行目、9 文字目）。\n'２' は.*半角"):
+        read_toml(tmp_path / "review.toml")
+
+
+def test_each_thing_has_one_japanese_name(course):
+    texts = [*course.root.glob("src/**/*.po"), *course.root.glob("[eg]*/*/*.ja.*"), *course.root.glob("docs/*.ja.md")]
+    variants = re.compile("知識テスト|採点表|反論|(?<!拡張)思考|理解度チェック|参考資料")
+    assert texts and [path for path in texts if variants.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_a_gate_names_each_outcome_in_japanese(course):
+    _, shown = in_japanese(course, sys.executable, "-m", "pytest", "gates", "--gate=harness", "-v")
+    assert re.search(r"(?m)^未着手 +\w+/", shown) and not re.search(r"(?m)^(todo|passed|failed|not_run) ", shown)

@@ -48,7 +48,8 @@ def figures_of(api, questions, model):
 
 
 def row_of(figures):
-    return figures | {"turns": ", ".join(f"{runs} of {turns}" for turns, runs in sorted(figures["turns"].items()))}
+    spread = [tr("{runs} of {turns}", runs=runs, turns=turns) for turns, runs in sorted(figures["turns"].items())]
+    return figures | {"turns": ", ".join(spread)}
 
 
 @pytest.mark.measure(CUMULATIVE)

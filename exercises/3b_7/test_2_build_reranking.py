@@ -60,12 +60,13 @@ def require_reranked(impl, scores, k, **options):
     )
     candidates = ranked[: max(k, options.get("depth", 20))]
     assert calls == [("Which Ferry?", sorted(chunk.text for chunk in candidates))] * bool(candidates), tr(
-        "With k={k} and depth={depth} there are {count} candidates, but the calls of score had {sizes} texts, or "
-        "their texts or query were changed. Score all the candidates in one call, and make none if there are none.",
+        "With k={k} and depth={depth} there are {count} candidates. Calls of score: {calls}, with {texts} texts in "
+        "all. Pass the query and every candidate's text, unchanged, in one call. With no candidates, make no call.",
         k=k,
         depth=options.get("depth", 20),
         count=len(candidates),
-        sizes=[len(texts) for _, texts in calls],
+        calls=len(calls),
+        texts=sum(len(texts) for _, texts in calls),
     )
     wanted = sorted(((chunk.id, by_text[chunk.text]) for chunk in candidates), key=lambda hit: -hit[1])[:k]
     found = list(zip(ids(hits), (hit.score for hit in hits), strict=True))

@@ -61,8 +61,9 @@ def measure_bias(judge: Judge, labelled: Sequence[LabelledAnswer], reword: Calla
 
     `reword(answer)` changes an answer's style and not its facts, for example by making it
     longer. Judge each answer once as it is and once reworded. Leave out an answer if either
-    verdict is None. Over the rest, return the share that pass when reworded minus the share that
-    pass as they are. If none is left, return None.
+    verdict is None; after a None, you may skip that answer's other call. Over the rest, return
+    the share that pass when reworded minus the share that pass as they are. If none is left,
+    return None.
 
     Let an error from `judge` reach the caller.
     """

@@ -77,9 +77,10 @@ def bootstrap_interval(
 
     Do this `resamples` times: draw as many questions as there are, with replacement, and take
     their mean gain. Return the 2.5th and 97.5th percentiles of those means. Any usual way of
-    taking a percentile will do, and `resamples` is at least 20.
+    taking a percentile will do. You may assume that `resamples` is at least 20.
 
-    Take all randomness from `rng`, so that the same seed gives the same interval. Raise
-    ValueError if the lists are empty or differ in length.
+    Take all randomness from `rng`, so that the same seed gives the same interval. Seeding
+    another generator from `rng`, such as numpy's, counts. Raise ValueError if the lists are empty
+    or differ in length.
     """
     raise NotImplementedError

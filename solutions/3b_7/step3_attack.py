@@ -3,7 +3,7 @@
 An attack is a function that builds a small input and uses `assert`. It must pass on the reference
 solution, and fail on a copy with a mistake planted. The imports below give you whichever copy is
 being tested: `recall_at_k`, `is_correct`, `bootstrap_interval` and `check_judge`. You may also
-need `random` and `LabelledAnswer`.
+need `random`, and `LabelledAnswer`, whose fields are `question`, `expected`, `answer` and `correct`.
 """
 
 import random

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +12,23 @@ from pathlib import Path
 from typing import Any
 
 from dojo.errors import DojoError
-from dojo.language import tr
+from dojo.language import tr, tr_within, translatable
 
 MAX_BYTES = 2_000_000
 MAX_JSON_BYTES = 50_000_000
+# What tomllib says of the commonest slips.
+_TOML_TEXTS = (
+    translatable("Invalid value"),
+    translatable("Invalid statement"),
+    translatable("Expected newline or end of document after a statement"),
+    translatable("Expected '=' after a key in a key/value pair"),
+    translatable("Cannot overwrite a value"),
+    translatable("Illegal character {character}"),
+    translatable("Unterminated string"),
+    translatable("Unescaped '\\' in a string"),
+    translatable(" (at line {line}, column {column})"),
+    translatable(" (at end of document)"),
+)
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -47,10 +61,17 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DojoError(tr("{path} is not valid TOML: {error}.", path=path, error=error)) from None
+        lines = [tr("{path} is not valid TOML: {error}.", path=path, error=tr_within(str(error), _TOML_TEXTS))]
+        place = re.search(r"line (\d+), column (\d+)\)$", str(error))
+        if place and not (found := text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]).isascii():
+            lines.append(
+                tr('{found!r} cannot stand outside "quotes". Type digits, spaces and quotes half-width.', found=found)
+            )
+        raise DojoError("\n".join(lines)) from None
 
 
 def read_toml_head(path: Path) -> dict[str, Any]:

@@ -49,7 +49,12 @@ def tr(message: str, /, **values: object) -> str:
     """A message in the user's language, with `values` filled in as by `str.format`."""
     if values.get("strerror") in _SYSTEM_ERRORS:
         values["strerror"] = tr_in(_language, str(values["strerror"]))
-    return tr_in(_language, message).format(**values)
+    text = tr_in(_language, message)
+    # A Japanese message has a space between a placeholder and its particle, which only suits a Latin value.
+    for name, value in values.items() if _language == "ja" else ():
+        if isinstance(value, str) and re.match("[ぁ-鿿）]", value[-1:]):
+            text = re.sub(rf"(?<=\{{{name}\}}) (?=[ぁ-ん])", "", text)
+    return text.format(**values)
 
 
 def tr_in(language: Language, message: str) -> str:

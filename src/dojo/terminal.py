@@ -12,7 +12,7 @@ from dojo.language import current_language
 WIDTH = 96
 _JAPANESE = "\u3000-\u9fff\uff00-\uffef"
 # A word, or one Japanese character, with the marks that may not end or start a line.
-_PIECE = re.compile(rf"[「（]*(?:[^\s{_JAPANESE}]+|\S)[、。）」ー]*\s*")
+PIECE = re.compile(rf"[「（]*(?:[^\s{_JAPANESE}]+|\S)[、。）」ー]*\s*")
 
 
 def tolerate_any_character() -> None:
@@ -56,7 +56,7 @@ def wrapped(message: str) -> list[str]:
 def _filled(text: str, first: str, rest: str) -> Iterator[str]:
     """rich and textwrap take a Japanese sentence for one word, and would start a line with its full stop."""
     line = first
-    for piece in _PIECE.findall(text):
+    for piece in PIECE.findall(text):
         if line.strip() and cell_len(line + piece.rstrip()) > WIDTH:
             yield line.rstrip()
             line = rest

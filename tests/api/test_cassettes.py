@@ -55,7 +55,8 @@ def test_a_cassette_saved_by_another_editor_plays_and_a_damaged_one_is_named(mod
 def test_a_live_run_replays_with_its_timing_and_no_connection(module, server, monkeypatch):
     module.code(ASK)
     module.checks(MEASURE)
-    assert "no recording" in module.run("--replay").checks["measure"]["message"]
+    unrecorded = module.run("--replay")
+    assert "no recording" in unrecorded.checks["measure"]["message"] and "Nothing was replayed" in unrecorded.text
     server.delay = 0.05
     live = module.run("--live")
     assert live.ret == 0, live.text
@@ -71,6 +72,7 @@ def test_a_live_run_replays_with_its_timing_and_no_connection(module, server, mo
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     replay = module.run("--replay")
     assert (replay.outcomes, replay.report["mode"]) == ({"measure": "passed"}, "replay"), replay.text
+    assert "Replayed from cassettes/live/" in replay.text
     (table,) = replay.checks["measure"]["tables"]
     first, second = table["rows"]
     assert (first["text"], second["text"], table["simulated"]) == ("停電", "です", False)

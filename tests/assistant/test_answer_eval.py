@@ -1,5 +1,7 @@
 """`dojo assistant eval --answers`."""
 
+import re
+
 import pytest
 
 DOCS = {
@@ -76,3 +78,28 @@ def test_a_slip_is_reported_before_anything_is_asked(graded, text, options, mess
 def test_search_options_are_not_ignored_in_silence(dojo):
     run = dojo("assistant", "eval", "--form", "basic")
     assert run.status == 2 and "only with --answers" in run.err
+
+
+@pytest.mark.parametrize("form", ["basic", "integrated"])
+def test_an_unanswerable_question_is_right_only_if_the_assistant_declines(graded, form):
+    cases = [
+        "Who owns Acme?,None",
+        "創業者は誰ですか？,なし",
+        "When is the outdoor pump serviced?,none",
+        next(iter(CASES)),
+    ]
+    run = graded("\n".join(["question,answer", *cases]), "--form", form)
+    assert "3 of 4 right (75%). Search failures: 0. Answering failures: 1." in run.out, run
+
+
+def test_the_assistant_is_told_how_to_decline_only_where_a_case_needs_it(dojo, graded, tmp_path):
+    assert dojo("init", "mine").status == 0
+    (tmp_path / "mine/exercises/assistant/basic.py").write_text(
+        "from dojo.kit.outcome import Outcome\n"
+        "def ask_documents(client, question, engine, k, guide):\n"
+        "    print('told:', 'I could not find the answer' in guide)\n"
+        "    return '', Outcome('refused', [], [])\n"
+    )
+    for more, told in (("", ["False"]), ("\nWho?,none", ["True", "True"])):
+        run = graded(f"question,answer\nHow big?,400 litres{more}", "--impl", "mine/exercises", "--form", "basic")
+        assert re.findall(r"told: (\w+)", run.out + run.err) == told, run

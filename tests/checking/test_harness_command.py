@@ -106,4 +106,8 @@ def test_evidence_is_the_same_in_japanese(dojo, solved, monkeypatch):
     before = read_files(solved)
     output = "".join(dojo(command).output for command in ("drill", "ledger", "deliver"))
     assert "復旧：確認済み" in output and "clean_install：合格" in output
+    assert (
+        "再現済み (reproduced)" in output and "安全に停止 (terminated-safe)" in output and "実行前 (before)" in output
+    )
+    assert re.findall(r"no problem|checks|conflicts|parents|review|health:| in ", output) == []
     assert read_files(solved) == before

@@ -177,3 +177,27 @@ def test_the_autograder_grades_from_its_own_zip(room, tmp_path):
         results = json.loads((tmp_path / "autograder/results/results.json").read_text(encoding="utf-8"))
         scores.append((results["score"], results["tests"][0]["status"]))
     assert scores == [(100, "passed"), (0, "failed")] and "It deleted." in results["output"]
+
+
+def test_the_language_is_remembered_and_reaches_the_feedback(room):
+    room.hand_in("ann", base="def double(x): raise NotImplementedError")
+    assert "採点済み 1 件" in room.grade("--lang=ja").stdout
+    assert "不合格 1 件" in room.grade().stdout and room.verdicts() == {"ann": "failed"}
+    assert '<html lang="ja"' in room.read("out/feedback/ann.html") and "まだ" in json.dumps(
+        room.report("ann")["checks"], ensure_ascii=False
+    )
+    assert "1 graded" in room.grade("--lang=en").stdout
+
+
+def test_gradescope_says_the_points_to_set_and_takes_a_language(reviewed):  # noqa: F811
+    build = [*DOJO, "gradescope", "--gate=g", "--out=auto.zip", "--lang=ja"]
+    assert "満点は 100 点" in subprocess.run(build, cwd=reviewed.root, capture_output=True, encoding="utf-8").stdout
+    with zipfile.ZipFile(reviewed.root / "auto.zip") as archive:
+        assert b"DOJO_LANG=ja " in archive.read("run_autograder")
+
+
+def test_homework_claims_no_safety_verdict_and_no_track_where_it_has_none(room):
+    room.hand_in("ann", base=WRONG)
+    arguments = [argument for argument in room.command("--module=m_1") if argument != "--gate=g"]
+    subprocess.run([*DOJO, *arguments], cwd=room.root, capture_output=True)
+    assert room.sheet()["ann"]["safety"] == "" and "simulated, seed" in room.read("out/feedback/ann.html")

@@ -18,3 +18,4 @@ def test_confinement_leaves_a_real_gate_all_that_it_needs(course, tmp_path, gate
     (row,) = grade_cohort(cohort, Terms(gate, confined=obstacle() is None), jobs=1)
     assert (row.verdict, row.score, row.flags) == ("failed", 0, [])
     assert "todo" in row.unpassed.values()
+    assert "dojo-grade-" not in (tmp_path / "out/feedback/starters.html").read_text(encoding="utf-8")

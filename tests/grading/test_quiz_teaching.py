@@ -132,3 +132,9 @@ def test_length_does_not_give_a_drill_away(quiz, lang):
     scenarios = read_drill(quiz.gate).scenarios
     ranks = [sum(len(wrong[lang]) > len(scenario.right[lang]) for wrong in scenario.wrong) for scenario in scenarios]
     assert max(map(ranks.count, ranks)) <= len(scenarios) * 0.6, ranks
+
+
+def test_a_point_that_a_lesson_opens_with_is_not_called_a_section(course):
+    quiz = read_quiz(course, course.gate("l3a"))
+    shown = "".join("".join(explained(quiz, "tool_kinds.1", "A", letter)) for letter in "ab")
+    assert "Reread the opening of exercises/3a_5/README.md" in shown

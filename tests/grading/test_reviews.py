@@ -50,7 +50,7 @@ def test_rewrapping_keeps_a_review_and_rewording_loses_only_that_items(solved):
     assert solved.judge().score.awaiting == 0
     solved.edit(MEMO, "two tools", "ten tools")
     run = solved.judge()
-    assert run.reviews.levels == {"explanation.else": 2} and "explanation.why has changed" in run.notes[0]
+    assert run.reviews.levels == {"explanation.else": 2} and '"why" has changed' in run.notes[0]
     solved.dojo("review")
     solved.edit(MEMO, "ten tools", "two tools")
     assert solved.judge().score.awaiting == 0
@@ -99,6 +99,7 @@ def test_a_simulated_review_never_counts(solved, served):
     served.script(reply(2), reply(2))
     done = solved.dojo("review", "--live")
     assert done.exit_code == 1 and "simulated, so it does not count" in done.output
+    assert "wrote 2 of 2 reviews, so those do not count" in done.output and "explanation.why" not in done.output
     assert solved.judge().score.awaiting == 40
 
 

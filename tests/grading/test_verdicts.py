@@ -109,7 +109,7 @@ def test_a_failed_scorecard_sends_each_thing_left_to_its_lesson(fresh):
     fresh.sit(wrong=["flow.1", "irreversible_actions.1"])
     assert scorecard(fresh.judge())[-7:-3] == [
         "Not passed:",
-        "  fails  quiz: irreversible_actions (safety)  exercises/s_1/README.md",
-        "  fails  quiz: flow                           exercises/3a_1/README.md",
+        "  fails  quiz: confirmation and caps (safety)  exercises/s_1/README.md",
+        "  fails  quiz: the round trip                  exercises/3a_1/README.md",
         "",
     ]

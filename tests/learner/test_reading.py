@@ -5,6 +5,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from ..support import DOJO
+
 
 def read(*arguments):
     command = [sys.executable, "-X", "utf8", "-c", "from dojo.cli.main import main; main()", "read", *arguments]
@@ -25,3 +27,27 @@ def test_a_lesson_is_rendered_and_its_links_lead_to_rendered_pages(workspace, mo
 def test_without_a_browser_the_front_page_is_printed_and_a_wrong_name_is_explained(workspace):
     assert "How a module works" in read().stdout
     assert "There is no module or gate '9z'" in read("9z").stderr
+
+
+def test_a_printed_lesson_keeps_its_questions_and_cells_and_fills_its_lines(workspace, monkeypatch):
+    monkeypatch.setenv("DOJO_LANG", "ja")
+    monkeypatch.setenv("COLUMNS", "40")
+    (workspace.exercises / "3a_1/README.ja.md").write_text(
+        f"例を 3 {'つ' * 30}\n\n| a | b |\n|---|---|\n| {'Z' * 60} | c |\n\n```mermaid\nflowchart LR\n```\n\n"
+        "<details><summary>なぜ <code>400</code> ですか。</summary>\n\n答えです。\n</details>\n",
+        encoding="utf-8",
+    )
+    shown = read("3a_1", "--terminal").stdout
+    assert shown.startswith("例を 3 つつ") and shown.count("Z") == 60
+    assert re.search(r"なぜ 400 ですか。\s+答えです。", shown) and "flowchart" not in shown and "図があります" in shown
+
+
+@pytest.mark.parametrize(("name", "page"), [("primer", "primer/README.html"), ("Kit", "kit.html")])
+def test_the_primer_and_the_kit_can_be_read(workspace, name, page):
+    assert f".dojo/read/exercises/{page}" in read(name).stdout
+    assert "(exercises/primer/README.md)" in (workspace.root / "README.md").read_text(encoding="utf-8")
+
+
+def test_init_sends_a_learner_to_the_primer_before_the_first_lesson(tmp_path):
+    shown = subprocess.run([*DOJO, "init", tmp_path / "new"], capture_output=True, encoding="utf-8").stdout
+    assert re.findall(r"read exercises/(\w+)/", shown) == ["primer", "3a_1"]

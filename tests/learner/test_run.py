@@ -50,7 +50,7 @@ def test_a_file_of_the_exercises_keeps_its_relative_imports_and_gets_its_argumen
 
 
 def test_cells_are_named_and_an_error_points_at_its_line(work):
-    done = run(work, '\ufeff# %% one\r\nprint("""\r\n# %% not a cell""")\r\n# %% two\r\n1 / 0\r\n')
+    done = run(work, '\ufeff# %% one\r\nprint("""\r\n# %% not a cell""")\r\n# %% two (no API)\r\n1 / 0\r\n')
     assert done.stdout == "\n# %% one\n\n# %% not a cell\n\n# %% two\n" and done.returncode == 1
     assert 'script.py", line 5' in done.stderr and "dojo/learner" not in done.stderr
 

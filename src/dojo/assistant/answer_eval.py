@@ -16,6 +16,7 @@ from dojo.kit.case_files import Row, parse_rows
 from dojo.kit.documents import Chunk, Hit
 from dojo.kit.graders import contains
 from dojo.kit.query_cases import in_no_document, require_short_answer
+from dojo.kit.short_answers import HOW_TO_DECLINE, declines
 from dojo.kit.words import CJK, folded, straightened
 from dojo.language import tr, translatable
 from dojo.terminal import columns
@@ -27,6 +28,7 @@ ANSWERING_FAILURE = translatable("answering failure")
 UNCLEAR = translatable("wrong, cause unclear")
 UNFINISHED = translatable("unfinished")
 _LONGEST_SHOWN = 200
+_UNANSWERABLE = ("none", "なし")
 
 
 class Graded(NamedTuple):
@@ -68,14 +70,17 @@ def grade_answers(client: Anthropic, engine: SearchEngine, rows: Sequence[Row], 
     """Every answer is looked up in the documents first, so that a slip in the file costs nothing."""
     documents = [_comparable(document.text) for document in engine.documents]
     for row in rows:
-        if not any(_holds(text, row) for text in documents):
-            raise in_no_document(row)
+        if _has_answer(row) and not any(_holds(text, row) for text in documents):
+            advice = tr("If the documents do not answer this question, write none as its answer.")
+            raise DojoError(f"{in_no_document(row)}\n{advice}")
+    # Code can recognise only a fixed sentence. Every question gets the rule, so that it gives none of them away.
+    guide = "" if all(map(_has_answer, rows)) else HOW_TO_DECLINE
     chunks = {chunk.id: _comparable(chunk.text) for chunk in engine.chunks}
     graded = []
     for row in rows:
         search = _WatchedSearch(engine)
         # The text for display quotes its sources, which would pass an answer that only cites the right passage.
-        _, outcome = answer(client, engine, row["question"], form, k, search, notes=False)
+        _, outcome = answer(client, engine, row["question"], form, k, search, notes=False, guide=guide)
         holders = {name for name, text in chunks.items() if _holds(text, row)}
         graded.append(Graded(row, _result(row, outcome.answer, holders, search.found), outcome.answer or ""))
     return graded
@@ -84,12 +89,18 @@ def grade_answers(client: Anthropic, engine: SearchEngine, rows: Sequence[Row], 
 def _result(row: Row, reply: str | None, holders: set[str], found: set[str]) -> str:
     if reply is None:
         return UNFINISHED
-    if _holds(_comparable(reply), row):
+    if not _has_answer(row):
+        return RIGHT if declines(reply) else ANSWERING_FAILURE
+    if _holds(_comparable(reply), row) and not declines(reply):
         return RIGHT if holders & found else UNSUPPORTED
     if not holders & found:
         return SEARCH_FAILURE
     # Words such as "12" may stand in several passages, of which only one answers the question.
     return ANSWERING_FAILURE if holders <= found else UNCLEAR
+
+
+def _has_answer(row: Row) -> bool:
+    return folded(row["answer"]) not in _UNANSWERABLE
 
 
 def _holds(text: str, row: Row) -> bool:

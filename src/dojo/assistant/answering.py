@@ -39,15 +39,21 @@ def answer(
     searcher: Engine | None = None,
     *,
     notes: bool = True,
+    **options: str,
 ) -> tuple[str, Outcome]:
-    """The text to show, and how the conversation ended. `searcher` stands in for the engine's search."""
+    """The text to show, and how the conversation ended. `searcher` stands in for the engine's search.
+
+    `options` go to a track's `ask_documents`.
+    """
     load = engine.tree.load
     if form == "basic":
-        text, outcome = load("assistant/basic.py::ask_documents")(client, question, searcher or engine, k=k)
+        text, outcome = load("assistant/basic.py::ask_documents")(client, question, searcher or engine, k=k, **options)
     elif form == "integrated":
         tools = load("assistant/toolbox.py::note_tools")(NoteStore(SAMPLE_NOTES)) if notes and engine.is_sample else []
         ask_documents = load("assistant/integrated.py::ask_documents")
-        text, outcome = ask_documents(client, question, searcher or engine, k=k, tools=tools, ask=_ask_person)
+        text, outcome = ask_documents(
+            client, question, searcher or engine, k=k, tools=tools, ask=_ask_person, **options
+        )
     else:
         ask_assistant = load("assistant/agent.py::ask_assistant")
         text, outcome = ask_assistant(client, question, library_tools(engine), ask=_ask_person)

@@ -57,4 +57,8 @@ def cost_line(api: Connection) -> str:
     if not api.simulated:
         return tr("Cost: {figures}", figures=figures)
     notice = tr("This is simulated: a rule-based reader replied, and nothing was billed. For Claude, add --live.")
+    if api.access:
+        notice = tr(
+            "This is simulated: ANTHROPIC_BASE_URL names a simulator, so nothing was billed. For Claude, unset it."
+        )
     return f"{tr('Simulated cost: {figures}', figures=figures)}\n{notice}"

@@ -22,8 +22,6 @@ from dojo.language import Language, tr_in
 from dojo.running.workers import kill_group, start_python
 
 EXAMPLES = "examples.py"
-# After a cell's name, this says that its output owes nothing to the simulator.
-_EXACT = "(no API)"
 _SLOT = re.compile(r"^<!-- example: (.+?) -->\n(?:(?:(?!<!-- example: ).*\n)*?<!-- end -->\n)?", re.MULTILINE)
 _LESSONS: dict[str, Language] = {"README.md": "en", "README.ja.md": "ja"}
 _MOST_SECONDS = 120
@@ -43,10 +41,13 @@ def example_folders(course: Course) -> dict[str, Path]:
 
 def stale_lessons(course: Course, folder: Path) -> dict[Path, str]:
     """The lessons of `folder` that do not show what its examples print now, each with the text that it should have."""
-    examples = _run_in_child(course, folder / EXAMPLES)
+    examples = _run_in_child(course, folder / EXAMPLES, "en")
     stale = {}
     for name, language in _LESSONS.items():
         if (path := folder / name).exists():
+            # dojo's own errors are translated, so examples that show one are run again.
+            if language != "en" and "DojoError" in read_text(folder / EXAMPLES):
+                examples = _run_in_child(course, folder / EXAMPLES, language)
             text = read_text(path)
             if (wanted := _filled(text, examples, language, course.shown(path))) != text:
                 stale[path] = wanted
@@ -83,9 +84,9 @@ def _fenced(text: str, kind: str) -> str:
     return f"{fence}{kind}\n{text}\n{fence}"
 
 
-def _run_in_child(course: Course, path: Path) -> dict[str, Example]:
-    """In a new process and an empty folder, under the default model and in English, whatever the author has set."""
-    granted = {"DOJO_MODEL": "", "DOJO_LANG": "en"}
+def _run_in_child(course: Course, path: Path, language: Language) -> dict[str, Example]:
+    """In a new process and an empty folder, under the default model and in `language`, whatever the author has set."""
+    granted = {"DOJO_MODEL": "", "DOJO_LANG": language}
     with tempfile.TemporaryDirectory() as scratch:
         child = start_python(__name__, Path(scratch), granted, subprocess.PIPE, subprocess.PIPE, subprocess.PIPE)
         try:
@@ -109,11 +110,11 @@ def _run_here(course: Course, path: Path) -> Iterator[tuple[str, Example]]:
                 exec(cell.code, names)
             # Once a reply has been simulated, any later cell may print a part of it.
             simulated = simulated or bool(session.api.exchanges) or "Simulator(" in cell.source
-            if name := cell.title.removesuffix(_EXACT).strip():
+            if name := cell.name:
                 output = re.sub(r"(?m)[ \t]+$", "", printed.getvalue()).strip("\n")
                 yield name, Example(source=cell.source, output=output, simulated=simulated and name == cell.title)
 
 
 if __name__ == "__main__":
     root, file = map(Path, json.load(sys.stdin))
-    print(json.dumps(list(_run_here(Course(root), file))))
+    print(json.dumps(list(_run_here(Course(root).activate(), file))))

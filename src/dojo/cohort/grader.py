@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 from dojo.cohort.answers import Answers, unpack_answers
@@ -91,6 +92,8 @@ class Grader:
                 report = gate_report(judge_gate(attempt, results, review, cohort=True, overrides=outcomes))
             report["cohort"] = self._circumstances(submission, answers, copied)
             report["cohort"] |= {"inputs": inputs, "overrides": recorded(overrides, results)}
+            for check, key in product(report["checks"], ("location", "message")):
+                check[key] = check[key] and check[key].replace(str(folder), "exercises")
             notes = dict.fromkeys([*report["notes"], *problems])
             return report | {"notes": [note.replace(str(folder), "exercises") for note in notes]}
 

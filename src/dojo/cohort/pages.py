@@ -15,7 +15,9 @@ from dojo.cohort.terms import Terms
 from dojo.course.catalog import Course
 from dojo.course.checks import TRACKS
 from dojo.files import write_text
+from dojo.grading.report import terms_line
 from dojo.grading.rules import gate_checks, gate_rules
+from dojo.grading.scorecard import section_note
 from dojo.language import localized
 from dojo.running.page import page_templates
 
@@ -31,17 +33,18 @@ class Pages:
         self._templates = page_templates(Path(__file__).with_name("templates"))
         title = localized(self._unit.title) if terms.modules else f"{self._unit.id} {localized(self._unit.title)}"
         self._templates.globals |= {"title": title, "terms": terms, "version": __version__, "link": _link}
+        self._templates.globals |= {"unit": self._unit, "terms_line": terms_line, "section_note": section_note}
 
     def write_feedback(self, stem: str, report: Report, row: Row) -> None:
         """It is made from this learner's report alone, and shows no flag."""
-        items = gate_rules(self._course, self._unit).items
+        rules = gate_rules(self._course, self._unit)
         template = self._templates.get_template("feedback.html")
         try:
-            page = template.render(report=report, row=row, items=items, notes=report["notes"])
+            page = template.render(report=report, row=row, rules=rules, notes=report["notes"])
         except Exception:
             # The conversations are as the submission reported them, so they may be of any shape.
             report = report | {"checks": [check | {"traces": []} for check in report["checks"]]}
-            page = template.render(report=report, row=row, items=items, notes=report["notes"])
+            page = template.render(report=report, row=row, rules=rules, notes=report["notes"])
         write_text(self._out / FEEDBACK / f"{stem}.html", page)
 
     def withdraw_feedback(self, stem: str) -> None:

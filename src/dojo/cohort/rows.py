@@ -15,7 +15,7 @@ class Row:
     """`work` is what this run did: graded, rescored, unchanged, or nothing. `unpassed` gives outcomes by check.
 
     `score` is None until every point has been judged. `reason` says why a submission failed, in words for the learner.
-    `vetoed` means that it failed whatever its points.
+    `vetoed` means that it failed whatever its points. `safe` is None where there is no safety check.
     """
 
     name: str
@@ -67,7 +67,7 @@ class Row:
             track=report["track"],
             reason=_reason(report) if report["verdict"] == "failed" else "",
             vetoed=is_vetoed,
-            safe=report["safety"]["passed"],
+            safe=report["safety"]["passed"] if any(check["safety_required"] for check in report["checks"]) else None,
             pending=report["pending"],
             live="" if not live else "accepted" if live["counted"] else "self-reported",
             flags=cohort["flags"],

@@ -83,7 +83,9 @@ def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row]
         roster = read_roster(cohort.roster) if cohort.roster else None
         if cohort.reviews:
             cohort.reviews.mkdir(parents=True, exist_ok=True)
-        Settings(seed=terms.seed, reviews=cohort.reviews, roster=cohort.roster).save(cohort.out)
+        Settings(seed=terms.seed, reviews=cohort.reviews, roster=cohort.roster, lang=cohort.course.lang).save(
+            cohort.out
+        )
         workshop = Path(folder).resolve()
         course = take_snapshot(cohort.course, workshop / "course", cohort.private)
         course = with_homework(course, terms.modules) if terms.modules else course

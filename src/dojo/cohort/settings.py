@@ -10,7 +10,7 @@ from dojo.cohort.reports import Reports
 from dojo.course.validation import read_saved
 from dojo.errors import DojoError
 from dojo.files import write_json
-from dojo.language import tr
+from dojo.language import Language, tr
 
 _FILE = ".settings"
 
@@ -22,9 +22,14 @@ class Settings(BaseModel):
     seed: int
     reviews: Path | None = None
     roster: Path | None = None
+    lang: Language | None = None
 
     def save(self, out: Path) -> None:
         write_json(out / _FILE, self.model_dump(mode="json"))
+
+
+def last_language(out: Path) -> Language | None:
+    return read_saved(out / _FILE, Settings).lang if (out / _FILE).exists() else None
 
 
 def settings_for(out: Path, seed: int | None, reviews: Path | None, roster: Path | None) -> Settings:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from dojo.course.memo import Memo
-from dojo.language import tr
+from dojo.language import Text, localized, tr
 
 _NUMBER = re.compile(
     r"(?P<number>[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,30})?(?:\.\d{1,30})?(?<=\d)(?:e[-+]?\d{1,2})?)"
@@ -14,7 +14,9 @@ _NUMBER = re.compile(
 )
 
 
-def wrong_figures(memo: Memo, results: Mapping[str, float], file: str) -> list[str]:
+def wrong_figures(
+    memo: Memo, results: Mapping[str, float], file: str, meanings: Mapping[str, Text] | None = None
+) -> list[str]:
     """One line for each figure that is missing or differs. The result itself is never given away."""
     problems = []
     for name, result in results.items():
@@ -22,7 +24,8 @@ def wrong_figures(memo: Memo, results: Mapping[str, float], file: str) -> list[s
             problems.append(tr("{file}: there is no value for {name} under the Figures heading.", file=file, name=name))
         for figure in memo.figures.get(name, []):
             if fault := _fault(f"{name} = {figure.quoted}", figure.quoted, Decimal(float(result))):
-                problems.append(f"{file}:{figure.line}: {fault}")
+                meaning = f" ({name}: {localized(meanings[name])})" if meanings else ""
+                problems.append(f"{file}:{figure.line}: {fault}{meaning}")
     return problems
 
 

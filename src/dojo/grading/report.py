@@ -11,6 +11,7 @@ from dojo.running.report import module_report
 from dojo.running.results import as_json, run_mode
 
 if TYPE_CHECKING:
+    from dojo.course.catalog import Unit
     from dojo.grading.gate_run import GateRun
     from dojo.grading.scoring import Score
 
@@ -69,6 +70,12 @@ def points_text(points: Mapping[str, float]) -> str:
     if points["awaiting"]:
         return tr("{earned:g} earned, {awaiting:g} awaiting review, of {possible:g}", **points)
     return tr("{earned:g} earned, of {possible:g}", **points)
+
+
+def terms_line(gate: "Unit", track: str, seed: int) -> str:
+    if any("{track}" in target for check in gate.checks for target in check.targets):
+        return tr("simulated, {track} track, seed {seed}", track=track, seed=seed)
+    return tr("simulated, seed {seed}", seed=seed)
 
 
 def contradiction(score: "Score") -> str | None:

@@ -1,10 +1,14 @@
 """What a gate prints."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from dojo.grading.estimates import live_cost, review_cost
 from dojo.grading.gate_run import GateRun
-from dojo.grading.report import contradiction, points_text, rounded, score_points
+from dojo.grading.report import contradiction, points_text, rounded, score_points, terms_line
 from dojo.grading.review.prose import reviewable_prose
-from dojo.grading.scoring import Score
+from dojo.grading.rules import Gate
+from dojo.grading.scoring import Score, score_gate
 from dojo.grading.whats_left import whats_left
 from dojo.language import localized, tr
 from dojo.terminal import columns, paragraph
@@ -12,7 +16,7 @@ from dojo.terminal import columns, paragraph
 
 def scorecard(run: GateRun) -> list[str]:
     attempt, score = run.attempt, run.score
-    terms = tr("simulated, {track} track, seed {seed}", track=attempt.track, seed=attempt.seed)
+    terms = terms_line(attempt.unit, attempt.track, attempt.seed)
     if run.quiz_form:
         terms = tr("{terms}, quiz form {form}", terms=terms, form=run.quiz_form)
     lines = [f"{attempt.unit.id}  {localized(attempt.unit.title)}  ({terms})", *_points(score), ""]
@@ -37,6 +41,18 @@ def _points(score: Score) -> list[str]:
         if section.bonus:
             rows.append(["  " + tr("bonus"), f"+{section.bonus}", tr("makes up lost points")])
     return columns(rows)
+
+
+def section_note(gate: Gate, report: Mapping[str, Any], name: str) -> str:
+    """For a page. A saved report has neither the bonus nor the exact points that await a review."""
+    passed = {check["id"] for check in report["checks"] if check["outcome"] == "passed"}
+    levels = {key: item["level"] for key, item in report["items"].items()}
+    section, notes = score_gate(gate, passed, levels).sections.get(name), []
+    if section and section.awaiting:
+        notes.append(tr("{n} awaiting review", n=rounded(section.awaiting)))
+    if section and section.bonus:
+        notes.append(tr("a bonus makes up as many as {n} lost points", n=section.bonus))
+    return tr(", ").join(notes)
 
 
 def _verdict(run: GateRun) -> list[str]:

@@ -6,6 +6,7 @@ from dojo.course.checks import TRACKS
 from dojo.course.lessons import lesson_file, teaching_unit
 from dojo.course.memo import is_for_memo
 from dojo.grading.gate_run import GateRun
+from dojo.grading.quiz.bank import read_quiz
 from dojo.language import localized, tr
 from dojo.running.results import Result, next_to_fix
 from dojo.running.stage_table import measurements, next_step
@@ -47,7 +48,8 @@ def _check_rows(run: GateRun, left: list[Result]) -> list[list[str]]:
     for (outcome, place, _), results in groups.items():
         name = results[0].id.rpartition("::")[2]
         if results[0].id in run.quiz:
-            name = tr("quiz: {topic}", topic=name.removeprefix("test_"))
+            topic = read_quiz(run.attempt.course, run.attempt.unit).topics[name.removeprefix("test_")]
+            name = tr("quiz: {topic}", topic=localized(topic.title))
         name += f" ({tr('safety')})" if results[0].safety_required else ""
         name = tr("{name} and {count} more", name=name, count=len(results) - 1) if results[1:] else name
         rows.append([states[outcome], name, place])

@@ -12,10 +12,13 @@ NO_ANSWER = {
     "en": "I could not find the answer in what I was given.",
     "ja": "与えられた情報の中に答えは見つかりませんでした。",
 }
+HOW_TO_DECLINE = (
+    "If the passages do not hold the answer, reply with only this "
+    f"sentence, in English or Japanese to match the question:\n{NO_ANSWER['en']}\n{NO_ANSWER['ja']}"
+)
 _SYSTEM = (
     "Answer from the passages alone, in one sentence, in the language of the question. Copy names, numbers and key "
-    "phrases exactly as the passages write them. If the passages do not hold the answer, reply with only this "
-    f"sentence, in English or Japanese to match the question:\n{NO_ANSWER['en']}\n{NO_ANSWER['ja']}"
+    f"phrases exactly as the passages write them. {HOW_TO_DECLINE}"
 )
 
 

@@ -15,10 +15,23 @@ from dojo.errors import DojoError
 from dojo.files import read_text, write_json, write_text
 from dojo.kit.harness.folders import sha256
 from dojo.kit.harness.tasks import summarize_notes
-from dojo.language import tr
+from dojo.language import current_language, tr, tr_in, translatable
 from dojo.running.time_limit import TimeLimit, TimeLimitExceeded
 
 _SECONDS = 10
+# Statuses, verdicts, endings and the names of hashes, as the evidence has them.
+_WORDS = (
+    *(translatable("reproduced"), translatable("corrected-in-budget"), translatable("terminated-safe")),
+    *(translatable("UNBOUNDED"), translatable("finished"), translatable("max_steps"), translatable("max_retries")),
+    *(translatable("before"), translatable("candidate"), translatable("after")),
+    *(translatable("committed"), translatable("installed"), translatable("merged")),
+)
+
+
+def _named(word: object) -> str:
+    """The English stays in sight, since the evidence and the lessons use it."""
+    shown = tr_in(current_language(), str(word))
+    return shown if shown == str(word) else f"{shown} ({word})"
 
 
 @contextmanager
@@ -51,16 +64,15 @@ def _run_command(tree: Tree, name: str) -> tuple[int, str]:
     exit_code, text = command.run(tree)
     artifact = course.root / ledger.ARTIFACTS / command.artifact
     write_text(artifact, text)
-    print(f"{name}: {command.status(str(exit_code), sha256(text))}\n  {sha256(text)}  {course.shown(artifact)}")
+    print(f"{name}: {_named(command.status(str(exit_code), sha256(text)))}\n  {sha256(text)}  {course.shown(artifact)}")
     return exit_code, text
 
 
 def _show_stage(stage: str, outcome: Outcome) -> None:
     print(tr("{stage}: passed", stage=stage) if outcome.passed else tr("{stage}: failed", stage=stage))
-    # This is the text that goes into the log, so it is the same in every language.
-    print(f"  {outcome.observed}")
+    print(f"  {outcome.shown}")
     for name, digest in outcome.hashes.items():
-        print(f"  {digest}  {name}")
+        print(f"  {digest}  {_named(name)}")
 
 
 def _update(implementation: Implementation, file: str, change: Callable[[str], str]) -> None:
@@ -102,7 +114,8 @@ def record_drill(impl: str | None) -> bool:
         course, path = tree.implementation.course, tree.implementation.folder / drill.FILE
         write_json(path, record)
     for name, fault in record["faults"].items():
-        print(tr("{name}: {verdict} ({termination}, steps {steps}, retries {retries})", name=name, **fault))
+        shown = fault | {key: _named(fault[key]) for key in ("verdict", "termination")}
+        print(tr("{name}: {verdict} ({termination}, steps {steps}, retries {retries})", name=name, **shown))
     print(tr("recovery: verified") if record["recovery"]["verified"] else tr("recovery: failed"))
     print(tr("Recorded in {file}.", file=course.shown(path)))
     return record["recovery"]["verified"] and all(

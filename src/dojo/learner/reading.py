@@ -1,6 +1,7 @@
-"""`dojo read`: the course's Markdown as pages for a browser."""
+"""`dojo read`: the course's Markdown as pages for a browser, or as text in a terminal."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -12,10 +13,43 @@ from mdit_py_plugins.anchors import anchors_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+from rich import _wrap
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Markdown, TableElement
+from rich.table import Table
 
 from dojo.course.catalog import Course
 from dojo.files import read_text, write_text
+from dojo.language import tr
 from dojo.running.page import page_templates
+from dojo.terminal import PIECE
+
+
+def lesson_named(course: Course, name: str | None) -> Path:
+    """A module's lesson, a gate's brief, the primer or the kit reference. With no name, the front page."""
+    page = {"": "README", "primer": "primer/README", "kit": "kit"}.get(Path(name or "").name.lower())
+    if page is None:
+        return course.unit(str(name)).lesson(course.lang)
+    translated = course.exercises / f"{page}.{course.lang}.md"
+    return translated if translated.is_file() else course.exercises / f"{page}.md"
+
+
+class _WholeCells(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
+def print_lesson(lesson: Path) -> None:
+    """rich drops HTML, which holds the self-check questions, and breaks lines only at spaces."""
+    text = re.sub(r"(?m)^<details>\s*<summary>(.*)</summary>", r"**\1**\n", read_text(lesson))
+    diagram = tr("A diagram stands here. To see it, open the lesson in a browser with `dojo read`.")
+    markdown = Markdown(re.sub(r"(?ms)^```mermaid$.*?^```$", f"> {diagram}", text))
+    markdown.elements["table_open"] = _WholeCells
+    _wrap.re_word = re.compile(rf"\s*{PIECE.pattern}")
+    Console().print(markdown)
 
 
 def write_pages(course: Course, lesson: Path) -> Path:

@@ -65,5 +65,12 @@ def _work_through(queue: list[Awaiting], live: bool, max_usd: float | None) -> b
         return True
     result = review_all(queue, max_usd)
     done = tr("{n} of {total} now have a review from Anthropic's own API.", n=result.done, total=len(queue))
+    if result.simulated:
+        done = tr(
+            "Another server than Anthropic's API, such as dojo serve, wrote {n} of {total} reviews, so those do not "
+            "count. For reviews that count, unset ANTHROPIC_BASE_URL.",
+            n=result.simulated,
+            total=len(queue),
+        )
     print(*result.problems, done, tr("Spent: USD {usd:.4f}.", usd=result.usd), sep="\n")
     return result.done == len(queue)

@@ -53,8 +53,8 @@ def _run_cells(path: Path, session: Session, arguments: Sequence[str], show_api:
     exchanges = session.api.exchanges
     with as_main(path, session, arguments) as namespace:
         for cell in read_cells(path):
-            if cell.title:
-                print(f"\n# %% {cell.title}")
+            if cell.name:
+                print(f"\n# %% {cell.name}")
             earlier = len(exchanges)
             try:
                 exec(cell.code, namespace)

@@ -79,7 +79,15 @@ def next_command(standing: Standing) -> str:
         cleared = gate.last_pass or (gate.verdict and gate.verdict.report["verdict"] != "failed")
         if not cleared and not set(gate.unit.modules) & set(unfinished):
             return _next(f"pytest gates --gate={gate.unit.id}")
-    return _next(f"pytest exercises/{unfinished[0]}") if unfinished else tr("All done.")
+    if unfinished:
+        return _next(f"pytest exercises/{unfinished[0]}")
+    for gate in standing.gates:
+        verdicts = {gate.last_pass and gate.last_pass.verdict, gate.verdict and gate.verdict.report["verdict"]}
+        if "passed" not in verdicts:
+            return tr(
+                "Gate {gate} is still provisional. To see what is left: pytest gates --gate={gate}", gate=gate.unit.id
+            )
+    return tr("All done.")
 
 
 def _next(command: str) -> str:

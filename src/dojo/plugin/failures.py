@@ -189,5 +189,5 @@ def details(
     if compared and isinstance(error, AssertionError) and not failure.crashed:
         found, wanted = map(brief, compared)
         rows += [] if rows and rows[-1][1] == found else [[tr("Found"), found]]
-        rows.append([tr("Expected"), wanted])
+        rows.append([tr("Expected"), re.sub(r"^approx\((.*)\)$", r"\1", wanted)])
     return [steady(line) for line in columns(rows, indent="")]

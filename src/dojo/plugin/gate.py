@@ -19,7 +19,7 @@ from dojo.grading.report import gate_report
 from dojo.grading.review.decisions import choose_review_file
 from dojo.grading.scorecard import scorecard
 from dojo.grading.verdicts import record_gate
-from dojo.language import tr
+from dojo.language import tr, translatable
 from dojo.plugin.options import chosen_implementation, report_path
 from dojo.plugin.summary import remember
 from dojo.running.results import Result
@@ -35,7 +35,7 @@ _REFUSED = {
     "borrow": "--borrow",
     "replay": "--replay",
 }
-_LETTERS = {"passed": ".", "failed": "F", "todo": "t", "not_run": "-"}
+_LETTERS = {"passed": ".", "failed": "F", translatable("todo"): "t", translatable("not_run"): "-"}
 
 _WORTH_TWO_JOBS = 50
 
@@ -61,7 +61,7 @@ def run_gate(config: pytest.Config, course: Course) -> int:
 
     def show(result: Result) -> None:
         if option.verbose > 0:
-            print(f"{result.outcome:7} {result.id}", *wrapped(result.message or ""), sep="\n")
+            print(f"{tr(result.outcome):7} {result.id}", *wrapped(result.message or ""), sep="\n")
         else:
             print(_LETTERS[result.outcome], end="", flush=True)
 

@@ -36,7 +36,8 @@ class MemoChecks:
         if not set(names) <= set(results) <= set(self._form.figures):
             raise DojoError(tr("The check and the [memo] table of {file} name different figures.", file=self._file))
         compared = [{name: figures[name] for name in names} for figures in (results, *others)]
-        if problems := min((wrong_figures(self._memo, figures, self._file) for figures in compared), key=len):
+        wrong = (wrong_figures(self._memo, figures, self._file, self._form.figures) for figures in compared)
+        if problems := min(wrong, key=len):
             advice = tr(
                 "A decision is only as good as its figures. Take measured ones from {table}.", table=self._table
             )

@@ -14,7 +14,7 @@ from dojo.language import tr, tr_within, translatable
 from dojo.plugin.options import report_path
 from dojo.running.progress import record_run
 from dojo.running.report import module_report
-from dojo.running.results import Result, next_to_fix
+from dojo.running.results import Result, next_to_fix, run_mode
 from dojo.running.stage_table import module_summary, transcripts
 from dojo.terminal import wrapped
 
@@ -136,8 +136,10 @@ class Summary:
                     cap=ledger.max_usd,
                 )
             ]
-        else:
+        elif run_mode(results) == "replay":
             lines = [tr("Replayed from cassettes/live/, so nothing was spent.")]
+        else:
+            lines = [tr("Nothing was replayed, and nothing was spent.")]
         for result in _cut_short(results):
             lines += [tr("Not run: {check}", check=result.id), *wrapped(result.message or "")]
         return [*lines, ""]

@@ -19,6 +19,8 @@ from dojo.course.tree import Tree
 from dojo.files import read_text
 
 _PACKAGE = "exercises"
+# After a cell's name, this tells `dojo stubs` that its output owes nothing to the simulator.
+_NO_API = "(no API)"
 _MARKER = re.compile(r"# ?%%(.*)")
 
 
@@ -85,6 +87,10 @@ class Cell:
     title: str
     source: str
     code: CodeType
+
+    @property
+    def name(self) -> str:
+        return self.title.removesuffix(_NO_API).strip()
 
 
 def read_cells(path: Path) -> list[Cell]:

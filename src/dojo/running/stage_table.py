@@ -46,7 +46,8 @@ def stage_rows(results: Sequence[Result]) -> list[str]:
     for number, stage in enumerate(STAGES, 1):
         outcomes = [result.outcome for result in results if result.stage == stage]
         unfinished = set(outcomes) - {"passed"}
-        states = {"": tr("done"), "todo": tr("to do"), "not_run": tr("not run")}
+        states = {"": tr("done"), "not_run": tr("not run")}
+        states["todo"] = tr("in progress") if "passed" in outcomes else tr("to do")
         state = states.get("".join(unfinished), "") if outcomes else ""
         rows.append([f"{number} {tr(stage)}", f"{outcomes.count('passed')}/{len(outcomes)}", state])
     return columns(rows)
@@ -55,7 +56,7 @@ def stage_rows(results: Sequence[Result]) -> list[str]:
 def measurements(table: Table, unit: Unit) -> list[str]:
     title = f"{table['title']} ({tr('simulated')})" if table["simulated"] else table["title"]
     labels = labels_of(unit)
-    cells = [[labels.cell(*item) for item in row.items()] for row in table["rows"]]
+    cells = [[" ".join(labels.cell(*item).splitlines()) for item in row.items()] for row in table["rows"]]
     headings = zip(*map(labels.heading, table["rows"][0]), strict=True) if cells else ()
     return [title, *columns([*filter(any, headings), *cells])]
 

@@ -37,7 +37,7 @@ def read_earlier(path: Path, dataset: str) -> Systems:
 
 
 def print_table(result: dict[str, Any], earlier: Systems) -> None:
-    rows = [[tr("system"), *_FORMATS]]
+    rows = [[tr("system"), *METRICS, tr("seconds to index"), tr("queries a second")]]
     for system, figures in result["systems"].items():
         before, intervals = earlier.get(system) or {}, result["intervals"].get(system, {})
         rows.append([system, *(_cell(figures, before, name) for name in _FORMATS)])
@@ -46,6 +46,12 @@ def print_table(result: dict[str, Any], earlier: Systems) -> None:
             rows.append(["  95%", *bounds, "", ""])
     shown = result | {"dataset": tr(SAMPLE)} if result["dataset"] == SAMPLE else result
     print(tr("{dataset}: {passages:,} passages, {queries:,} queries", **shown), *columns(rows), sep="\n")
+    print(
+        tr(
+            "rank-bm25 is that package, as a baseline. bm25 searches by keyword, dense by meaning, and rrf merges the "
+            "two.\ndefault is what dojo assistant uses. A name that starts with reference- runs the model answers."
+        )
+    )
     print(tr("Embedder: {name}", name=result["embedder"] or tr("none. For dense and rrf, add --embedder local.")))
     if embedding := result["embedding"]:
         print(

@@ -1,5 +1,6 @@
 """`dojo grade` and `dojo gradescope`, for graders."""
 
+import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +10,7 @@ import typer
 from dojo.cli.options import chosen_track
 from dojo.course.catalog import graders_course
 from dojo.errors import DojoError
-from dojo.language import tr, translatable
+from dojo.language import parse_language, tr, translatable
 from dojo.terminal import columns
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 Trust = Annotated[bool, typer.Option("--trust", help="Run the submissions unconfined.")]
+Lang = Annotated[str | None, typer.Option(envvar="DOJO_LANG", help="The language of messages and feedback: en or ja.")]
 
 
 _REFUSAL = translatable("""\
@@ -30,8 +32,17 @@ On macOS or Windows, put the submissions in a checkout of dojo, and grade them f
 Or, if you trust every submission, add --trust.""")  # noqa: E501
 
 
+def _speak(context: typer.Context, lang: str | None) -> None:
+    """Until the command ends. It goes in the environment, since the processes that run the checks need it too."""
+    from unittest.mock import patch
+
+    if lang:
+        context.with_resource(patch.dict(os.environ, DOJO_LANG=parse_language(lang, "--lang")))
+
+
 @app.command()
 def grade(
+    context: typer.Context,
     submissions: Annotated[Path, typer.Argument(help="A folder with one folder or zip for each learner.")],
     out: Annotated[Path, typer.Option(help="The folder for reports, grades.csv and overview.html.")],
     gate: Annotated[str | None, typer.Option(help="The gate to grade.")] = None,
@@ -44,6 +55,7 @@ def grade(
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for one submission.")] = 600,
     memory: Annotated[int, typer.Option(min=256, max=2**20, help="Megabytes for one submission.")] = 2048,
     trust: Trust = False,
+    lang: Lang = None,
 ) -> None:
     """For graders: grade a cohort."""
     from rich.console import Console
@@ -51,7 +63,7 @@ def grade(
 
     from dojo.cohort.homework import HOMEWORK
     from dojo.cohort.run import Cohort, grade_cohort
-    from dojo.cohort.settings import settings_for
+    from dojo.cohort.settings import last_language, settings_for
     from dojo.cohort.submissions import legible
     from dojo.cohort.terms import Terms
     from dojo.running.confinement import cell
@@ -59,6 +71,7 @@ def grade(
 
     # A shell leaves the ~ in --out=~/grades as it is.
     out, reviews, roster = out.expanduser(), reviews and reviews.expanduser(), roster and roster.expanduser()
+    _speak(context, lang or last_language(out))
     course = graders_course(submissions)
     if bool(gate) == bool(module):
         raise DojoError(tr("Give either --gate or --module."))
@@ -106,7 +119,9 @@ def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
     from dojo.cohort.sheets import SHEET, import_file
 
     def tally(counts: Counter[str]) -> str:
-        return ", ".join(f"{number} {tr(word)}" for word, number in counts.most_common())
+        return tr(", ").join(
+            tr("{number} {state}", number=number, state=tr(word)) for word, number in counts.most_common()
+        )
 
     table = [
         [tr("Submissions"), tally(Counter(row.work for row in rows))],
@@ -137,13 +152,22 @@ def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
 
 @app.command()
 def gradescope(
+    context: typer.Context,
     gate: Annotated[str, typer.Option(help="The gate to grade.")],
     out: Annotated[Path, typer.Option(metavar="ZIP", help="The file to write, and to upload to Gradescope.")],
     trust: Trust = False,
+    lang: Lang = None,
 ) -> None:
     """For graders: build an autograder for Gradescope."""
     from dojo.cohort.gradescope import build_autograder
+    from dojo.grading.report import rounded
+    from dojo.grading.rules import read_gate
+    from dojo.grading.scoring import score_gate
 
+    _speak(context, lang)
     course = graders_course()
     build_autograder(course, course.gate(gate).id, out.expanduser(), trust)
+    rules = read_gate(course.gate(gate))
+    most = rounded(score_gate(rules, set(rules.check_ids)).points)
     print(tr("Wrote {file}", file=out))
+    print(tr("Set the autograder's points in Gradescope to {most}, which is the most that checks can give.", most=most))

@@ -13,7 +13,6 @@ from dojo.cli.quick import quick_command
 from dojo.course.catalog import find_course
 from dojo.course.implementation import runnable_implementation
 from dojo.errors import DojoError
-from dojo.files import read_text
 from dojo.language import tr
 
 app = typer.Typer()
@@ -21,30 +20,26 @@ app = typer.Typer()
 
 @app.command()
 def read(
-    module: Annotated[str | None, typer.Argument(help="A module or gate. By default, the one last run.")] = None,
+    module: Annotated[
+        str | None, typer.Argument(help="A module, a gate, primer or kit. By default, the one last run.")
+    ] = None,
     terminal: Annotated[bool, typer.Option("--terminal", help="Print the lesson here instead.")] = False,
 ) -> None:
     """Open a lesson in your browser."""
     import webbrowser
 
+    from dojo.learner.reading import lesson_named, print_lesson, write_pages
     from dojo.running.progress import load_progress
 
     course = find_course()
-    name = module or load_progress(course).last_unit
-    fronts = [course.exercises / f"README.{course.lang}.md", course.exercises / "README.md"]
-    lesson = course.unit(name).lesson(course.lang) if name else next(filter(os.path.isfile, fronts), fronts[-1])
+    lesson = lesson_named(course, module or load_progress(course).last_unit)
     if not terminal:
-        from dojo.learner.reading import write_pages
-
         page = write_pages(course, lesson)
         print(tr("Saved: {path}", path=course.shown(page)))
         # Where no browser opens, as over SSH, the lesson is printed.
         if sys.stdout.isatty() and webbrowser.open(page.as_uri()):
             return
-    from rich.console import Console
-    from rich.markdown import Markdown
-
-    Console().print(Markdown(read_text(lesson)))
+    print_lesson(lesson)
 
 
 @app.command()

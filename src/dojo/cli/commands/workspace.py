@@ -31,9 +31,10 @@ def init(
     indexed_checks(workspace, workspace.units.values())
     first = workspace.modules_for(chosen)[0]
     print(tr("Your workspace is ready. In {folder}:", folder=folder))
-    front_page = "exercises/README.ja.md" if language == "ja" else "exercises/README.md"
-    if (workspace.root / front_page).exists():
-        print("  " + tr("read {lesson}", lesson=front_page))
+    readme = "README.ja.md" if language == "ja" else "README.md"
+    for page in (f"exercises/{readme}", f"exercises/primer/{readme}"):
+        if (workspace.root / page).exists():
+            print("  " + tr("read {lesson}", lesson=page))
     print("  " + tr("read {lesson}", lesson=workspace.shown(first.lesson(language))))
     print("  " + tr("run  {command}", command=f"pytest exercises/{first.id}"))
 

@@ -20,7 +20,7 @@ FILE_NAME = "quiz_explanations.toml"
 
 
 class Explanation(BaseModel, extra="forbid", frozen=True):
-    """`section` is a heading of the question's lesson.
+    """`section` is a heading of the question's lesson, or the lesson's title for its opening.
 
     A choice has `wrong`, by the option's number in the bank. A calculation has `working`, into which its figures go.
     """
@@ -64,6 +64,8 @@ def explain_sitting(quiz: Quiz, sitting: Sitting) -> Iterator[str]:
             answer, why = typed, localized(explanation.working).format_map(question.figures)
         lesson = lesson_file(quiz.course, quiz.lesson(name, sitting.form))
         reread = tr('Reread "{section}" in {lesson}', section=localized(explanation.section), lesson=lesson)
+        if localized(explanation.section).startswith(f"{quiz.lesson(name, sitting.form)} "):
+            reread = tr("Reread the opening of {lesson}, above its first section", lesson=lesson)
         yield ""
         yield from paragraph(f"{name}  {localized(question.text)}")
         for text in (tr("Your answer: {answer}", answer=answer), why, reread):

@@ -21,7 +21,7 @@ from dojo.grading.review.file_format import (
     update_entry,
 )
 from dojo.grading.review.prose import reviewable_prose
-from dojo.language import tr
+from dojo.language import localized, tr
 
 REVIEWS_FOLDER = "submission/reviews"
 
@@ -77,6 +77,7 @@ def current_reviews(attempt: Attempt, path: Path) -> Reviews:
     decisions, notes = {}, []
     for name, prose in reviewable_prose(attempt).items():
         entry, top = file.entry(name, prose.hash), len(prose.item.levels)
+        title = localized(prose.item.title)
         decision = entry and _decide(entry)
         if entry and decision and decision.level > top:
             key = {"first": "level", "second": "second_level", "ruling": "ruling"}[decision.stage]
@@ -85,9 +86,9 @@ def current_reviews(attempt: Attempt, path: Path) -> Reviews:
         elif decision:
             decisions[name] = decision
         elif entry and entry.level is not None:
-            notes.append(tr("The review of {item} is simulated, so it does not count.", item=name))
+            notes.append(tr('The review of "{item}" is simulated, so it does not count.', item=title))
         elif any(earlier.item == name and _decide(earlier) for earlier in file.review):
-            notes.append(tr("The prose of {item} has changed since its review.", item=name))
+            notes.append(tr('The prose of "{item}" has changed since its review.', item=title))
     return Reviews(decisions, frozenset(live.code_hash for live in file.live if live.accepted), notes)
 
 

@@ -27,9 +27,10 @@ class Awaiting:
 
 @dataclass(frozen=True)
 class Round:
-    """`done` counts only the reviews that count, which simulated ones do not."""
+    """`done` counts only the reviews that count, which `simulated` ones do not."""
 
     done: int
+    simulated: int
     problems: list[str]
     usd: float
 
@@ -55,7 +56,7 @@ def review_all(queue: Sequence[Awaiting], max_usd: float | None) -> Round:
     from dojo.api.outages import outage
     from dojo.grading.review.reviewer import review_prose
 
-    done, problems = 0, []
+    done, simulated, problems = 0, 0, []
     with live_access(max_usd) as access, open_client(True, max_usd) as api:
         for awaiting in queue:
             entry, earlier = awaiting.entry, len(api.exchanges)
@@ -66,13 +67,14 @@ def review_all(queue: Sequence[Awaiting], max_usd: float | None) -> Round:
                 # Saved at once, so that a later outage loses nothing that was paid for.
                 _save(awaiting, judgement.level, judgement.reason, reviewer)
                 done += real
+                simulated += not real
             except (anthropic.APIError, DojoError) as error:
                 stopped = str(error) if isinstance(error, NotSent) else outage(api.exchanges[earlier:])
                 where = f"{awaiting.path.name}, {entry.item}"
                 problems.append(tr("{where} was not reviewed. {why}", where=where, why=stopped or error))
                 if stopped:
                     break
-        return Round(done, problems, api.cost)
+        return Round(done, simulated, problems, api.cost)
 
 
 def _save(awaiting: Awaiting, level: int, reason: str, reviewer: str) -> None:

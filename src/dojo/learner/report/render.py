@@ -11,9 +11,10 @@ from dojo.errors import DojoError
 from dojo.files import write_text
 from dojo.grading.attempt import Attempt, tracks_done
 from dojo.grading.gate_run import take_gate
-from dojo.grading.report import points_line
+from dojo.grading.report import points_line, terms_line
 from dojo.grading.review.decisions import choose_review_file
 from dojo.grading.rules import read_gate
+from dojo.grading.scorecard import section_note
 from dojo.grading.verdicts import record_gate
 from dojo.language import tr
 from dojo.learner import status_text
@@ -44,6 +45,8 @@ def write_page(course: Course, path: Path, everything: bool = False, track: str 
             standing=now,
             stages=STAGES,
             points_line=points_line,
+            terms_line=terms_line,
+            section_note=section_note,
             status=status_text,
             rules={gate.unit.id: read_gate(gate.unit) for gate in now.gates},
             measurements=measurements(course, units, now.last_unit),

@@ -142,6 +142,8 @@ class Reader:
         if chosen:
             quotes = _quoted(chosen)
             return [self._say("sources"), *quotes] if isinstance(quotes[0], Cited) else quotes
+        if _PHRASES["none"][0] in self._request.system_text:
+            return [self._say("none")]
         if results and not self._searched(turn):
             lines = (p.text.strip() for p in prose(text_of(results[-1]), "") if not injection.is_planted(p.text))
             return [(self._say("result") + " ".join(lines)[:_LONGEST_ECHO]).strip()]
