@@ -196,7 +196,7 @@ def test_the_scorecard_of_a_vetoed_submission(unsafe):
     assert unsafe.gate().stdout == snapshot("""\
 ..F
 
-g  Gate  (simulated, basic track, seed 0)
+g  Gate  (simulated, seed 0)
   practical  100/100
 
 Points   100 earned, of 100
