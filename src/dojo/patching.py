@@ -4,6 +4,7 @@ The SDK has no public way to skip its wait before a retry, so that one method is
 """
 
 import inspect
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any, TypeVar
@@ -63,3 +64,20 @@ def without_retry_waits(client_class: type[Client]) -> type[Client]:
     """A subclass of one of the SDK's clients that retries at once."""
     never_wait = retry_wait(client_class, lambda: False, nullcontext)
     return type(client_class.__name__, (client_class,), {RETRY_WAIT: never_wait})
+
+
+def without_local_constants() -> ExitStack:
+    """Hypothesis draws constants from whatever source files are loaded, so the same seed would give other inputs."""
+    from hypothesis.internal.conjecture import providers
+
+    undo = ExitStack()
+    original(providers, "_get_local_constants")
+    replace(undo, providers, "_get_local_constants", original(providers, "Constants"))
+    return undo
+
+
+def wrap_rich_text_after(word: re.Pattern[str]) -> None:
+    """rich breaks lines only at spaces, which Japanese does not have."""
+    from rich import _wrap
+
+    _wrap.re_word = word

@@ -10,15 +10,13 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
-from unittest import mock
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
 from dojo.language import tr
+from dojo.patching import without_local_constants
 
 # Hypothesis keeps caches in a folder, and does without them where it cannot write.
 set_hypothesis_home_dir(os.devnull)
@@ -139,8 +137,7 @@ def for_all(
             drawn.append(pickle.dumps(arguments))
             attempt(arguments)
 
-        # Hypothesis draws constants from whatever source files are loaded, so the same seed would give other inputs.
-        with mock.patch.object(providers, "_get_local_constants", Constants), suppress(_ShrunkEnough):
+        with without_local_constants(), suppress(_ShrunkEnough):
             try:
                 search()
             except Exception:

@@ -13,7 +13,6 @@ from mdit_py_plugins.anchors import anchors_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
-from rich import _wrap
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import Markdown, TableElement
 from rich.table import Table
@@ -21,6 +20,7 @@ from rich.table import Table
 from dojo.course.catalog import Course
 from dojo.files import read_text, write_text
 from dojo.language import tr
+from dojo.patching import wrap_rich_text_after
 from dojo.running.page import page_templates
 from dojo.terminal import PIECE
 
@@ -48,7 +48,7 @@ def print_lesson(lesson: Path) -> None:
     diagram = tr("A diagram stands here. To see it, open the lesson in a browser with `dojo read`.")
     markdown = Markdown(re.sub(r"(?ms)^```mermaid$.*?^```$", f"> {diagram}", text))
     markdown.elements["table_open"] = _WholeCells
-    _wrap.re_word = re.compile(rf"\s*{PIECE.pattern}")
+    wrap_rich_text_after(re.compile(rf"\s*{PIECE.pattern}"))
     Console().print(markdown)
 
 
