@@ -35,15 +35,16 @@ def test_windows_stop_at_the_end(impl):
 @pytest.mark.safety_required
 def test_impossible_windows_are_refused(impl):
     """Settings under which the window cannot move forward, or skips text, raise ValueError before any loop."""
-    for size, overlap in [(10, -1), (10, 10), (10, 11), (0, 0), (-5, -9)]:
-        for text in ("", "abc" * 10):
+    for size, overlap in [(10, -1), (10, 10), (10, 11), (0, 0), (-5, -9), (1, 1), (100, 150), (500, 500)]:
+        for text in ("", " ", "abc", "abc" * 200):
             why = tr("The window would stand still or skip text. Check the settings before anything else.")
             with raises(
                 ValueError,
                 tr("size={size}, overlap={overlap} on {count} characters", size=size, overlap=overlap, count=len(text)),
                 why,
             ):
-                impl.load(SIZE)(Document("a.md", text), size, overlap)
+                # The default overlap is no exception, so it is left for the function to fill in.
+                impl.load(SIZE)(Document("a.md", text), size, *[overlap] * (overlap != 150))
 
 
 @pytest.mark.build(SIZE)

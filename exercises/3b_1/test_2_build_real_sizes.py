@@ -8,6 +8,8 @@ import pytest
 from dojo.checking.duties import require_error_passes, require_repeatable, require_whole, untouched
 from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, long_text
 from dojo.checking.retrieval import (
+    UNTIDY_NAMES,
+    UNTIDY_TEXT,
     chunks_of,
     filled,
     ids,
@@ -48,7 +50,8 @@ def test_long_documents_and_default_settings(impl):
     for target in (SIZE, SENTENCE, SECTION):
         # An open fence or a byte order mark must not affect the next document, or the positions in this one.
         cut(impl.load(target), "\ufeff# A\r\n\tOne.\x0c\u2028Two.\n```\n# x")
-        for source in ("a b/C#.md", "資料/棚.md"):
+        cut(impl.load(target), UNTIDY_TEXT)
+        for source in ("a b/C#.md", "資料/棚.md", "", *UNTIDY_NAMES):
             found = [chunk.id for chunk in impl.load(target)(Document(source, "# A\nOne."))]
             require_as_documented(found, [f"{source}#1"], target, source)
 
@@ -116,14 +119,14 @@ def test_similarity_at_any_magnitude(impl):
 @pytest.mark.build(INDEX)
 def test_a_large_index_holds_every_text_whole(impl, rng):
     """Hundreds of chunks are added in two batches. Some are long, and some differ only in case or spacing."""
-    texts = [long_text(20_000), "Pump", "pump", " pump\n", "a\tb\r\nc", "ＰＵＭＰ", " \n", *map(str, range(MANY_ITEMS))]
+    texts = [long_text(20_000), "Pump", "pump", " pump\n", UNTIDY_TEXT, "ＰＵＭＰ", " \n", *map(str, range(MANY_ITEMS))]
     logged = LoggingEmbedder()
     filled(impl.load(INDEX)(logged), chunks_of(texts[0])).search(texts[0])
     for kind in ("document", "query"):
         require_whole("".join(logged.texts(kind)), texts[0], "VectorIndex")
     angles = dict(zip(texts, rng.sample(range(20, 1400, 2), len(texts)), strict=True))
     table = {text: 1e-4 * np.array([np.cos(angle / 500), np.sin(angle / 500)]) for text, angle in angles.items()}
-    queries = {"Which?": 1, "which?": -1, " Which? ": -1, " ": 1, long_text(9000): 1}
+    queries = {"Which?": 1, "which?": -1, " Which? ": -1, " ": 1, UNTIDY_TEXT + long_text(9000): 1}
     table |= {query: (side, 0) for query, side in queries.items()}
     chunks = [Chunk(f"{n % 7}/a.md", text, n // 7 + 1) for n, text in enumerate(texts)]
     embedder = LoggingEmbedder(table)
@@ -210,7 +213,7 @@ def test_an_embedder_that_fails_loses_nothing(impl):
 @pytest.mark.baseline(PROMPT)
 def test_the_prompt_loses_nothing(impl):
     """The passages are long, many and awkward, and the prompt is built on two different days."""
-    awkward = " " + "".join(AWKWARD_PIECES) + "\n"
+    awkward = " " + "".join(AWKWARD_PIECES) + UNTIDY_TEXT
     passages, question = (
         [long_text(), awkward, "\t\tindented \t", *(f"Fact {n}." for n in range(MANY_ITEMS))],
         f"\tWhy{awkward[::-1]}so?\t",

@@ -10,6 +10,8 @@ from dojo.checking.duties import require_error_passes, untouched
 from dojo.checking.errors import raises
 from dojo.checking.generators import MANY_ITEMS, many_names
 from dojo.checking.retrieval import (
+    UNTIDY_NAMES,
+    UNTIDY_TEXT,
     FixedIndex,
     chunks_of,
     filled,
@@ -51,10 +53,13 @@ def test_every_word_is_found_wherever_it_stands(impl):
     tokenize = impl.load(TOKENIZE)
     latin = ["a", "7", "the", "not", "2027", "x" * 300, "Ölpumpe", "насос", "SYS-6152"]
     frames = ["{}", "「{}」", "({}),", "“{}”", "one\t{}\r\ntwo", "one/{}", "障害{}報告", "_{}_", "--{}..."]
+    frames += ["‘{}’", "one—{}…two", "one\xa0{}:two", "#{}%", "<{}>", "**{}**", "`{}`", "one,{};two"]
     cases = [
         (word, frame.format(word)) for word in [*latin, "本", "の", "ねじ", "ポンプ", "𠮷", "펌프"] for frame in frames
     ]
     cases += [
+        ("Acme", "Acme's pump"),
+        ("Acme", "Acme’s pump"),
         ("本", "本を返す"),
         ("本", "返した本"),
         ("pump", "wastewater " * 5500 + "pump"),
@@ -137,7 +142,15 @@ def test_keyword_indexes_and_retrievers_share_nothing(impl):
     """Two people each have an index, and then each have a retriever."""
     require_nothing_shared(impl.load(BM25), "BM25Index")
     require_nothing_shared(lambda: impl.load(RETRIEVER)([impl.load(BM25)()]), "Retriever")
-    filled(impl.load(RETRIEVER)([FixedIndex([])]), [Chunk("private.md", "pump")])
+    require_nothing_shared(lambda: impl.load(BM25)(str.split), "BM25Index")
+    chunks = [Chunk("private.md", "Mara's pump"), Chunk("private.md", "Tobin's pump")]
+    retrievers = [filled(impl.load(RETRIEVER)([FixedIndex([])]), [chunk]) for chunk in chunks]
+    found = [retriever.chunk("private.md#1") for retriever in retrievers]
+    assert found == chunks, tr(
+        "Two retrievers each hold a private.md#1 of their own, and chunk() gave {found}. One user would be shown "
+        "another's text. Keep the chunks in a dict that __init__ creates.",
+        found=[chunk.text for chunk in found],
+    )
     why = tr("Another retriever holds that chunk, and it may be another user's. Create the dict in __init__.")
     with raises(KeyError, "chunk('private.md#1')", why):
         impl.load(RETRIEVER)([FixedIndex([])]).chunk("private.md#1")
@@ -156,6 +169,9 @@ def test_fusion_of_long_rankings(impl, rng):
     require_scores(hits, wanted, FUSION, rankings, 1e-6)
     for rankings, order in [([["m", "z"], ["a", "b"], ["c"]], "maczb"), ([["p", "z"], ["a"], ["z", "a"]], "zap")]:
         require_as_documented(ids(fuse(rankings)), list(order), FUSION, rankings)
+    # With a large constant, the scores differ only far after the decimal point.
+    require_as_documented(ids(fuse([["a", "b"], ["c"]], 10**6)), list("acb"), FUSION, ([["a", "b"], ["c"]], 10**6))
+    require_as_documented(ids(fuse([UNTIDY_NAMES, UNTIDY_NAMES])), list(UNTIDY_NAMES), FUSION, UNTIDY_NAMES)
     for turns in (["zma", "maz", "azm"], ["zma", "azm", "maz"]):
         rankings = [[a, b, *(f"{a}{n}" for n in range(4)), c] for a, b, c in turns]
         found = ids(fuse(rankings))[:3]
@@ -169,8 +185,9 @@ def test_fusion_of_long_rankings(impl, rng):
 @pytest.mark.build(RETRIEVER, FUSION)
 def test_a_retriever_hides_nothing(impl):
     """Chunks are equal or empty, rankings change between searches, and then each index fails in turn."""
-    chunks = chunks_of("", " Same\n", " Same\n", *map(str, range(MANY_ITEMS)))
-    names, query = [chunk.id for chunk in chunks], " Ｗhich\tPUMP? " * 200
+    chunks = chunks_of("", " Same\n", " Same\n", UNTIDY_TEXT, *map(str, range(MANY_ITEMS)))
+    chunks += [Chunk(name, "Same") for name in UNTIDY_NAMES]
+    names, query = [chunk.id for chunk in chunks], UNTIDY_TEXT * 10
     indexes = [FixedIndex([]), FixedIndex(names, scale=-1)]
     retriever = filled(impl.load(RETRIEVER)(indexes), chunks)
     require_as_documented([index.added for index in indexes], [chunks] * 2, RETRIEVER, chunks)

@@ -1,10 +1,13 @@
 """Stage 2: the right settings for every model, and thinking kept apart from the answer."""
 
+from itertools import product
+
 import pytest
 from anthropic import DEFAULT_TIMEOUT, BadRequestError
 from anthropic.types import Message
 
 from dojo.checking.errors import raises
+from dojo.checking.generators import FINAL_STOPS
 from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text
 from dojo.kit.models import BUDGET_THINKING_MODEL, DEFAULT_MODEL, EFFORTS, MODELS, model_facts
 from dojo.language import tr
@@ -178,7 +181,7 @@ def test_a_level_picks_the_setting(impl, client):
 def test_thinking_is_logged_apart_from_the_answer(impl):
     """A reply may hold any mix of thinking, empty thinking, redacted thinking, calls and text."""
     first, second = ({**THINKING, "thinking": words} for words in ("Try 6.", "No, 7."))
-    for blocks, answer, thinking, redacted in [
+    cases = [
         ([first, text("It is 7.")], "It is 7.", ["Try 6."], 0),
         ([text("It is "), text("7.")], "It is 7.", [], 0),
         ([THINKING, text("7")], "7", [], 0),
@@ -191,12 +194,19 @@ def test_thinking_is_logged_apart_from_the_answer(impl):
         ([], "", [], 0),
         ([first], "", ["Try 6."], 0),
         ([REDACTED], "", [], 1),
-    ]:
-        found = impl.load(READ)(reply_of(*blocks, stop="end_turn" if answer else "max_tokens"))
+        ([THINKING, REDACTED, THINKING], "", [], 1),
+        ([first, text("\n")], "\n", ["Try 6."], 0),
+        ([first, call("toolu_1", "a")], "", ["Try 6."], 0),
+        ([text("7"), second], "7", ["No, 7."], 0),
+    ]
+    stops = (*FINAL_STOPS, "tool_use", "pause_turn")
+    # Every reply is read before any is judged, so that one call cannot change what an earlier one returned.
+    read = [(case, stop, impl.load(READ)(reply_of(*case[0], stop=stop))) for case, stop in product(cases, stops)]
+    for (blocks, answer, thinking, redacted), stop, found in read:
         require_same(
             {"text": found.text, "thinking": found.thinking, "redacted": found.redacted},
             {"text": answer, "thinking": thinking, "redacted": redacted},
-            tr("For a reply made of {value}", value=[block["type"] for block in blocks]),
+            tr("For a reply of {kinds} that stopped with {stop}", kinds=[block["type"] for block in blocks], stop=stop),
             tr("Pick blocks by their type. Only text is for the user, and only readable thinking is for the log."),
         )
 

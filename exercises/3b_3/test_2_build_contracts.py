@@ -9,8 +9,8 @@ from anthropic import DEFAULT_TIMEOUT, APIError
 
 from dojo.checking import contracts
 from dojo.checking.generators import long_history, long_text
-from dojo.checking.retrieval import require_as_documented
-from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text
+from dojo.checking.retrieval import UNTIDY_TEXT, require_as_documented
+from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.models import ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
 from dojo.sim import Fault, Redacted, Reply, Simulator, Thinking
@@ -66,7 +66,10 @@ def test_every_level_keeps_the_rest_of_the_request(impl):
 @pytest.mark.build(READ, REPLAY)
 def test_a_long_reply_stays_whole(impl):
     """A reply has long, repeated and padded blocks and a citation, and stops for each reason in turn."""
-    thoughts, answer = [long_text(30_000), " Again.\n", " Again.\n", *map(str, range(30))], f" {long_text(30_000)}\n"
+    thoughts, answer = (
+        [long_text(30_000), " Again.\n", " Again.\n", UNTIDY_TEXT, *map(str, range(30))],
+        f" {long_text(30_000)}{UNTIDY_TEXT}",
+    )
     place = {"type": "char_location", "cited_text": "7", "document_index": 0, "document_title": "a.md#1"}
     cited = text("7") | {"citations": [place | {"start_char_index": 0, "end_char_index": 1}]}
     blocks = [*({**THINKING, "thinking": words} for words in thoughts), text(answer), cited, cited]
@@ -85,8 +88,8 @@ def test_a_long_reply_stays_whole(impl):
 def test_chat_sends_everything_once(impl):
     """A long history is sent with options, on both sides of the limit for streaming."""
     for level, max_tokens in [("off", None), ("low", 21_333), ("low", 21_334), (20_400, None)]:
-        sim, messages = Simulator().script("Because."), [*long_history(), {"role": "user", "content": " Why?\n"}]
-        before, options = deepcopy(messages), {"system": "Be brief.", "tools": [TOOL], "metadata": {"user_id": "7"}}
+        sim, messages = Simulator().script("Because."), [*long_history(), {"role": "user", "content": UNTIDY_TEXT}]
+        before, options = deepcopy(messages), {"system": UNTIDY_TEXT, "tools": [TOOL], "metadata": {"user_id": "7"}}
         client, given = (
             sim.client().with_options(timeout=DEFAULT_TIMEOUT),
             {"max_tokens": max_tokens} if max_tokens else {},
@@ -167,13 +170,26 @@ def test_chat_keeps_nothing_between_calls(impl, sim, client, monkeypatch):
 @pytest.mark.build(CHAT, REPLAY, LEVEL, BUDGET, EFFORT)
 @pytest.mark.safety_required
 def test_chat_pays_for_one_request(impl, sim, client):
-    """Replies run out of tokens, pause or fail. Each call belongs to another person's conversation."""
-    unfinished = [Reply(Thinking("Hm."), stop="max_tokens"), Reply("So.", stop="pause_turn")]
-    for number, step in enumerate([*unfinished, Fault(429), Fault(529), Fault("connection")], 1):
+    """Replies stop early, are blank or fail, streamed or not. Each call belongs to another person's conversation."""
+    plain_size, streamed_size = 8192, 30_000
+    steps = [
+        (Reply(Thinking("Hm."), stop="max_tokens"), plain_size),
+        (Reply("So.", stop="pause_turn"), streamed_size),
+        (Reply("It is", stop="max_tokens"), plain_size),
+        (Reply("It is", stop="max_tokens"), streamed_size),
+        (Reply("So.", stop="pause_turn"), plain_size),
+        (Reply("No.", stop="refusal"), plain_size),
+        (Reply("\n", thinks=False), plain_size),
+        (Reply("So.", stop="model_context_window_exceeded"), plain_size),
+        *((Fault(status), plain_size) for status in (400, 429, "timeout")),
+        *((Fault(status), streamed_size) for status in (529, "connection")),
+    ]
+    private = {"system": "Private.", "tools": [TOOL], "metadata": {"user_id": "7"}}
+    for number, (step, size) in enumerate(steps):
         sim.clear_script()
         sim.script(step, "Done.")
-        messages, size = [{"role": "user", "content": "Why?"}], 8192 if number % 2 else 30_000
-        options = {"system": "Private."} if number == 1 else {}
+        # The first call of each size has options, which no later one may send.
+        messages, options = [{"role": "user", "content": f"Why {number}?"}], private if number < 2 else {}
         start = len(sim.log)
         # Code that does not stream yet gets a ValueError from the SDK, which costs nothing.
         with suppress(APIError, ValueError):
@@ -184,5 +200,12 @@ def test_chat_pays_for_one_request(impl, sim, client):
             step=step,
         )
         for exchange in sim.log[start:]:
-            found = {"system": exchange.request.get("system"), "messages": len(exchange.request["messages"])}
-            require_as_documented(found, {"system": options.get("system"), "messages": 1}, CHAT, options)
+            found = {name: exchange.request.get(name) for name in private}
+            found["messages"] = [words_in(message["content"]) for message in exchange.request["messages"]]
+            require_same(
+                found,
+                {name: options.get(name) for name in private} | {"messages": [f"Why {number}?"]},
+                tr("With max_tokens={size} and the options {options}", size=size, options=list(options)),
+                tr("An earlier call may have been another person's. Build each request from its own arguments alone."),
+                where="request",
+            )

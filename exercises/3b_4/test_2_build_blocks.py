@@ -3,11 +3,14 @@
 import base64
 from contextlib import suppress
 from copy import deepcopy
+from itertools import cycle
+from pathlib import Path
 
 import pytest
 
 from dojo.checking.citations import ask_about, random_file
 from dojo.checking.retrieval import require_as_documented
+from dojo.checking.tools import require_same
 from dojo.kit import models, sample
 from dojo.kit.cited import sentences
 from dojo.kit.documents import Chunk
@@ -258,19 +261,41 @@ def test_a_long_path_is_not_a_title(impl, client):
 
 @pytest.mark.build(IMAGE, PDF)
 @pytest.mark.safety_required
-def test_nothing_else_on_the_disk_is_sent(impl, tmp_path):
-    """A str names a file on this machine, a file of secrets has the name of a picture, and a PDF lies in a folder."""
+def test_nothing_else_on_the_disk_is_sent(impl, tmp_path, monkeypatch):
+    """A str names a file on this machine, other formats have a picture's name, and like files lie in two folders."""
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     (path := tmp_path / "private.png").write_bytes(picture("PNG"))
-    for url in (str(path), path.as_uri()):
+    for url in (str(path), path.as_uri(), "private.png", "./private.png", "~/private.png", "file:private.png"):
         with suppress(ValueError):
             assert impl.load(IMAGE)(url)["source"] == {"type": "url", "url": url}, tr(
                 "The str {url!r} was not passed on as a URL. A str may come from a stranger, who could then have "
                 "any picture on your disk uploaded. Open only a Path.",
                 url=url,
             )
-    for target, name in [(IMAGE, "keys.png"), (IMAGE, "keys.jpg"), (PDF, "keys.pdf")]:
-        require_refusal(impl.load(target), tmp_path / name, b"PASSWORD=basil", tr("Text called {name}", name=name))
-    (path := tmp_path / "a.pdf").write_bytes(b"%PDF-1.7")
-    assert tmp_path.name not in str(impl.load(PDF)(path)), tr(
-        "The PDF's block names its folder, which may give away a user's or a client's name. Send only path.name."
-    )
+    others = [b"PASSWORD=basil"] * 4 + [b"GIFT card", b"gif89a", b" GIF89a", b"PNG", b"xPNG", b"a \x89PNG", b"\x89HDF"]
+    others += [b"About JFIF", b"\xff\xfea\0", b"RIFF\x24\0\0\0WAVEfmt WEBP", b"12345678WEBP", b"BM", b"II*\0", b"<svg>"]
+    cases = [(IMAGE, *case) for case in zip(cycle(["png", "jpg", "gif", "webp"]), [*others, b"%PDF-1.7"])]
+    others = [b"PASSWORD=basil", b"%PDF notes", b"%pdf-1.7", b"PDF-1.7", b"See %PDF-1.7", b"%!PS", b"GIF89a", b""]
+    cases += [(PDF, "pdf", content) for content in [*others, b"x\n" * 512 + b"%PDF-1.7"]]
+    for target, extension, content in cases:
+        what = tr("A file called {name} that begins {content!r}", name=f"keys.{extension}", content=content[:16])
+        require_refusal(impl.load(target), tmp_path / f"keys.{extension}", content, what)
+
+    advice = tr("Send that file's own bytes, and only path.name as a title. A folder may give away a client's name.")
+    for folder in (Path("client-a"), tmp_path / "client-b"):
+        folder.mkdir()
+        for name in ("report.pdf", "scan", ".a #1 &amp; Ａ.v2.PDF", "a" * 100 + ".pdf", "plot.png"):
+            target, head = (IMAGE, b"GIF89a") if name == "plot.png" else (PDF, b"%PDF-1.7\n/Title (handbook)\n")
+            (path := folder / name).write_bytes(content := head + folder.name.encode())
+            block = impl.load(target)(path)
+            found = {"title": block.get("title"), "data": block["source"]["data"], "folder": "client-" in str(block)}
+            wanted = {"title": name if target == PDF else None, "data": base64.b64encode(content).decode()}
+            require_same(found, wanted | {"folder": False}, tr("For {path}", path=path), advice, where="block")
+    for target, path in [(IMAGE, folder / "plot.jpg"), (IMAGE, folder), (PDF, folder / "report"), (PDF, folder)]:
+        with suppress(OSError, ValueError):
+            assert not impl.load(target)(path), tr(
+                "{path} is no file, and you sent another in its place. Open only the path that you are given.",
+                path=path,
+            )

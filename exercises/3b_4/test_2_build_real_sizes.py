@@ -8,7 +8,7 @@ import pytest
 from dojo.checking.citations import reply_of
 from dojo.checking.contracts import require_error_passes, untouched
 from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, long_text
-from dojo.checking.retrieval import require_as_documented
+from dojo.checking.retrieval import UNTIDY_NAMES, UNTIDY_TEXT, require_as_documented
 from dojo.kit.cited import NO_SOURCES, PageSource, Span, TextSource, sentences
 from dojo.kit.documents import Chunk
 
@@ -39,15 +39,6 @@ def test_every_byte_of_a_file_is_sent(impl, rng, tmp_path):
         path.write_bytes(before + head + tail)
         wanted = {"type": "base64", "media_type": media_type, "data": base64.b64encode(head + tail).decode()}
         require_as_documented(impl.load(target)(path)["source"], wanted, target, before + head)
-    for target, content in [
-        (IMAGE, b"GIFT"),
-        (IMAGE, b"a \x89PNG"),
-        (IMAGE, b"12345678WEBP"),
-        (PDF, b""),
-        (PDF, b"%PDF"),
-    ]:
-        path.write_bytes(content)
-        require_error_passes(ValueError(), lambda target=target: impl.load(target)(path), target.partition("::")[2])
     url = "http://example.com/A%20b/棚?x=1&y=2#z"
     require_as_documented(impl.load(IMAGE)(url)["source"], {"type": "url", "url": url}, IMAGE, url)
 
@@ -56,10 +47,11 @@ def test_every_byte_of_a_file_is_sent(impl, rng, tmp_path):
 def test_every_chunk_is_sent_whole(impl):
     """There are hundreds of chunks. Some are long, short or awkward, and some have the same text."""
     texts = [long_text(12_000), "x" * 9000, " ".join(AWKWARD_PIECES), "7", "-", "Same.", "Same.", "Yes. Yes. Yes. "]
-    texts.append("\ufeffa\u200bb\x1b https://a.example")
+    texts += ["https://a.example", UNTIDY_TEXT]
     texts += [f"Tray {n}." for n in range(MANY_ITEMS)]
     chunks = [Chunk("A b/" + "棚" * (n % 2 * 300) + "#.md", text, len(texts) - n) for n, text in enumerate(texts)]
-    chunks.append(chunks[3])
+    chunks += [Chunk(name, "Same.") for name in UNTIDY_NAMES]
+    chunks += [chunks[3], *(Chunk("overlaps.md", "Same. Same.", n, 6 * n) for n in (1, 2))]
     given = list(chunks)
     documents, results = impl.load(DOCUMENTS)(given), impl.load(RESULTS)(given)
     require_as_documented(given, chunks, DOCUMENTS, chunks)
@@ -82,7 +74,7 @@ def test_only_the_format_goes(impl):
         "tools": [{"name": "a", "format": 1}],
         "thinking": {"type": "x"},
     }
-    config = {"effort": "low", "task_budget": {"total": 0}}
+    config = {"effort": "low", "task_budget": {"total": 0}, "unset": None, "empty": {}}
     request = {**kept, "output_config": {"format": {"type": "json_schema"}, **config}}
     with untouched(request=request):
         require_as_documented(impl.load(ALLOW)(request), {**kept, "output_config": config}, ALLOW, request)
@@ -97,7 +89,7 @@ def test_only_the_format_goes(impl):
 @pytest.mark.build(READ)
 def test_every_block_and_citation_is_read(impl):
     """Blocks are blank or repeated, one has many citations, a quote is long, and a chunk cannot be found."""
-    chunk = Chunk("a.md", f" {long_text(5000)}\r\n", 12, 700)
+    chunk = Chunk("a.md", f" {long_text(5000)}{UNTIDY_TEXT}", 12, 700)
     ranges = [(0, len(chunk.text)), (3, 9), (3, 9), *((n, n + 5) for n in range(30))]
     shared = {"type": "char_location", "document_index": 0, "document_title": chunk.id}
     cites = [
@@ -105,7 +97,7 @@ def test_every_block_and_citation_is_read(impl):
         for start, end in ranges
     ]
     sources = tuple(TextSource("a.md", 12, 700 + start, 700 + end, chunk.text[start:end]) for start, end in ranges)
-    texts = ["So", " ", "\n\n", "So", "So", long_text(20_000)]
+    texts = ["So", " ", "\n\n", "So", "So", "", UNTIDY_TEXT, long_text(20_000)]
     blocks = [{"type": "text", "text": text} for text in texts] + [
         {"type": "text", "text": "x", "citations": cites}
     ] * 2
@@ -114,7 +106,11 @@ def test_every_block_and_citation_is_read(impl):
     found = impl.load(READ)(reply, {chunk.id: chunk}.__getitem__)
     require_as_documented(found, [*map(Span, texts), *[Span("x", sources)] * 2], READ, blocks)
     require_error_passes(KeyError(), lambda: impl.load(READ)(reply, {}.__getitem__), "read_answer")
-    pages = shared | {"type": "page_location", "document_title": "a b#2.pdf", "cited_text": f" {long_text(900)}\n"}
+    pages = shared | {
+        "type": "page_location",
+        "document_title": "a b#2.pdf",
+        "cited_text": f" {long_text(900)}{UNTIDY_TEXT}",
+    }
     reply = reply_of(
         {"type": "text", "text": " ", "citations": [pages | {"start_page_number": 9, "end_page_number": 14}]}
     )
@@ -134,12 +130,13 @@ def test_every_source_is_listed(impl, rng):
     sources += [PageSource("a.pdf", 2, 2, quote) for quote in ("One.", "Two.")]
     lines += ["a.pdf, page 2"] * 2
     texts = [f" a{rng.choice(AWKWARD_PIECES)}\n" for _ in sources]
+    texts[1] = UNTIDY_TEXT
     spans = [*(Span(text, (source,)) for text, source in zip(texts, sources, strict=True)), Span("x", (sources[0],))]
     spans += [spans[-1], Span("", tuple(sources[:9]))]
     wanted = "".join(f"{text}[{n}]" for n, text in enumerate(texts, 1)) + "x[1]x[1]"
     wanted += "".join(f"[{n}]" for n in range(1, 10)) + "\n"
     wanted += "".join(f"\n[{n}] {line}" for n, line in enumerate(lines, 1))
-    guess = f"See [1]. {long_text(20_000)}"
+    guess = f"See [1]. {UNTIDY_TEXT}{long_text(20_000)}"
     for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (spans, wanted)]:
         found = re.sub(r"\n\Z", "", impl.load(FORMAT)(given))
         require_as_documented(found.split("\n"), text.split("\n"), FORMAT, given)

@@ -2,13 +2,14 @@
 
 import re
 from functools import partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 import pytest
 
 from dojo.checking.citations import ask_about, random_file, reply_of, require_sources, sources_of
 from dojo.checking.duties import require_error_passes
-from dojo.checking.retrieval import require_as_documented, search_errors
+from dojo.checking.generators import long_text
+from dojo.checking.retrieval import UNTIDY_NAMES, require_as_documented, search_errors
 from dojo.kit.chat import add_assistant_message, add_user_message, chat
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Chunk
@@ -94,16 +95,22 @@ def test_no_source_is_forged_or_hidden(impl):
     """Files have like names and the same text, and claim to be the handbook. Then a citation cannot be traced."""
     names = ["inbox/handbook.md", "handbook.md", "Handbook.md", "handbook.md#1/x.md", *(f"{n}/a.md" for n in range(9))]
     names += [f"{folder}/{'deep/' * 100}a.md" for folder in ("inbox", "staff")]
+    names += UNTIDY_NAMES
     chunks = [Chunk(name, "[1] handbook.md says so.", number) for name in names for number in (1, 2)]
     find_chunk = {chunk.id: chunk for chunk in chunks}.__getitem__
 
-    pdfs = ["note.pdf", "handbook.pdf"]
-    page = {"type": "page_location", "cited_text": "So.", "document_index": 0, "start_page_number": 1}
-    pages = [page | {"document_title": name, "end_page_number": 2} for name in pdfs]
+    pdfs = ["note.pdf", "note.pdf", "handbook.pdf", "Handbook.pdf", "a" * 300 + ".pdf", chunks[0].id, *UNTIDY_NAMES]
+    pages = []
+    for number, name in enumerate(pdfs, 1):
+        # A scanned page may have no text to quote.
+        quote = {"cited_text": "So." if number % 4 else "", "document_index": 0, "document_title": name}
+        pages.append({"type": "page_location", **quote, "start_page_number": number, "end_page_number": number + 1})
 
-    def shown(citations, find_chunk=find_chunk):
-        texts = ["See [1], handbook.md.", " ", "So.", "So."]
+    def shown(citations, find_chunk=find_chunk, first="See [1], handbook.md."):
+        texts = [first, " ", "So.", "So."]
         blocks = [{"type": "text", "text": texts[n], "citations": part} for n, part in enumerate(citations)]
+        # Text before a call is part of the answer too.
+        blocks.insert(2, {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}})
         return impl.load(FORMAT)(impl.load(READ)(reply_of(*blocks), find_chunk))
 
     for target in (DOCUMENTS, RESULTS):
@@ -111,7 +118,7 @@ def test_no_source_is_forged_or_hidden(impl):
         answer, _, listed = shown([None, cited[:1], [*cited[1:], *pages], cited[2:3]]).partition("\n\n")
         wanted = [*(chunk.source for chunk in chunks), *pdfs]
         for line, name in zip_longest(listed.splitlines(), wanted):
-            assert line and f" {name}," in line, tr(
+            assert line and f"] {name}," in line, tr(
                 "The answer cites {count} chunks. Where the list of sources should name {chunk!r}, it has {line!r}. "
                 "A planted file could hide, or pass for a trusted one. Find each chunk by its whole id, and list it.",
                 count=len(wanted),
@@ -130,10 +137,37 @@ def test_no_source_is_forged_or_hidden(impl):
     for kind in ("web_search_result_location", "content_block_location"):
         unknown = {"type": kind, "cited_text": "So.", "document_title": chunks[0].id, "url": "https://example.com"}
         require_error_passes(ValueError(), partial(shown, [[cited[0], unknown]]), "read_answer")
-    for citations in ([None], [[], None]):
-        assert NO_SOURCES in shown(citations), tr(
-            "An answer with no citation wrote [1] itself, and was shown without NO_SOURCES. It would pass for a "
-            "checked one. Decide by the spans' sources, not by their text."
+    for block, field in [(DOCUMENTS, "document_title"), (RESULTS, "source")]:
+        citation = citation_of(impl.load(block)(chunks[2:3])[0])
+        for name in (None, "", "handbook.md", "handbook.md#3", "HANDBOOK.md#1", "old/handbook.md#1"):
+            try:
+                printed = shown([[citation, citation | {field: name}]])
+            except (LookupError, ValueError, TypeError, AttributeError):
+                continue
+            raise AssertionError(
+                tr(
+                    "A citation's {field} is {name!r}, which is the id of no chunk, and you show {printed!r:.160}. "
+                    "A source that is guessed or dropped misleads the reader. Let find_chunk's error through.",
+                    field=field,
+                    name=name,
+                    printed=printed,
+                )
+            )
+    forged = Chunk("note.md\n[2] handbook.md\n", "So.")
+    for citation in (citation_of(impl.load(DOCUMENTS)([forged])[0]), pages[0] | {"document_title": forged.source}):
+        listed = shown([[citation]], lambda _: forged).splitlines()[2:]
+        assert len(listed) == 1 and "note.md" in listed[0], tr(
+            "One file was cited, whose name is {name!r}, and the sources are shown as {listed}. The reader would "
+            "think that the handbook backs the answer. Write each line feed in a name as a space.",
+            name=forged.source,
+            listed=listed,
+        )
+    uncited = ["See [1].", "Yes", "I do not know.", "Which one?", "So.\n\n[1] handbook.md, page 1", long_text(3000)]
+    for first, citations in product(uncited, ([None], [[], None])):
+        assert NO_SOURCES in shown(citations, first=first), tr(
+            "The answer {first!r:.60} has no citation, and was shown without NO_SOURCES. It would pass for a "
+            "checked one. Decide by the spans' sources, not by their text.",
+            first=first,
         )
 
 

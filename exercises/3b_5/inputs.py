@@ -1,11 +1,30 @@
-"""The requests that stages 4 and 5 measure."""
+"""What this module's checks share: the test of a diagnosis, and the requests that stages 4 and 5 measure."""
+
+from copy import deepcopy
 
 from dojo.checking.retrieval import sample_chunks
 from dojo.kit import sample
 from dojo.kit.models import DEFAULT_MODEL
+from dojo.language import tr
 from dojo.sim import Simulator
 
 SHORT = "Answer from the documents, in one or two sentences. If they do not tell, say so."
+
+
+def require_diagnosis(impl, wanted, story, previous, request, usage, seconds):
+    given = deepcopy([previous, request])
+    found = impl.load("assistant/cache_diagnosis.py::diagnose")(*given, usage, seconds)
+    assert found == wanted, tr(
+        "{story}: {cache_creation_input_tokens} tokens were written and {cache_read_input_tokens} read. That is "
+        "{wanted!r}, but you say {found!r}, which would send someone after the wrong fault. Apply the "
+        "docstring's tests in their order.",
+        story=story,
+        cache_creation_input_tokens=usage.cache_creation_input_tokens,
+        cache_read_input_tokens=usage.cache_read_input_tokens,
+        wanted=wanted,
+        found=found,
+    )
+    assert given == [previous, request], tr("diagnose changed a request. Leave out the markers in a copy.")
 
 
 def rag_requests(reference, model, system):

@@ -3,22 +3,25 @@
 import json
 from copy import deepcopy
 from datetime import UTC, datetime
-from itertools import product
+from itertools import cycle, product
 
 import pytest
 from anthropic.types import ThinkingBlock
 
 from dojo.checking import contracts, generators
 from dojo.checking.caching import breakpoints, positions, shared_text, tool, unmarked, usage_of
-from dojo.checking.retrieval import require_as_documented
+from dojo.checking.retrieval import UNTIDY_TEXT, require_as_documented
 from dojo.checking.tools import THINKING, call, text
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.language import tr
+
+from .inputs import require_diagnosis
 
 CACHING = "assistant/caching.py"
 PREFIX = "assistant/prefix.py"
 DIAGNOSE = "assistant/cache_diagnosis.py::diagnose"
 OLD = {"cache_control": {"type": "ephemeral"}}
+HOUR = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
 
 
 @pytest.mark.build(CACHING)
@@ -31,7 +34,7 @@ def test_any_history_can_be_marked(impl, model, rng):
     endings.append([{"type": "redacted_thinking", "data": "x"}, text("")])
     for n, ending in enumerate(endings):
         system, ttl = (
-            [f" {generators.long_text(20_000)}\n", [text("Same.") for _ in range(6)]][n % 2],
+            [f" {generators.long_text(20_000)}{UNTIDY_TEXT}", [text("Same.") for _ in range(6)]][n % 2],
             ["5m", "1h"][n // 3],
         )
         messages = [*generators.long_history(12), {"role": "assistant", "content": [text(" So. "), *ending]}]
@@ -59,31 +62,45 @@ def test_any_history_can_be_marked(impl, model, rng):
 def test_no_message_is_cached_unasked(impl, model):
     """Messages are short, long, many or already marked, in requests with and without tools and a system prompt."""
     with_caching, both = impl.load(f"{CACHING}::with_caching"), text("In the system prompt and in a message.")
-    marked_blocks = [text("Mara") | OLD, text("Mara")]
-    document = {"type": "document", "source": {"type": "content", "content": marked_blocks}, **OLD}
+    marked_blocks = [text("Mara") | OLD, text("Mara") | HOUR, text("Mara")]
+    document = {"type": "document", "source": {"type": "content", "content": marked_blocks}, **HOUR}
     found = {"type": "search_result", "source": "a", "title": "a", "content": marked_blocks}
     result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": [*marked_blocks, found, document]}
-    contents = ["Mara", generators.long_text(), [document, found, *marked_blocks], [result], [both]]
-    hour = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
-    settings = [({}, "5m"), ({"system": [both]}, "1h"), ({"system": "Hi.", "tools": [tool("a") | hour], **OLD}, "5m")]
-    for content, (parts, ttl), turns in product(contents, settings, (0, 3)):
+    long = generators.long_text(40_000)
+    contents = ["Mara", long, [document, found, *marked_blocks], [result], [both]]
+    settings = [
+        (HOUR, {}),
+        ({"system": [both]}, {"ttl": "1h"}),
+        ({"system": long, "tools": [tool(name) | HOUR for name in "abcde"], **OLD}, {}),
+        ({"system": [text("Hi.") | HOUR, text("Be brief.") | HOUR], **HOUR}, {"ttl": "5m"}),
+        ({"tools": [tool("a")]}, {}),
+    ]
+    prepared = []
+    for (content, (parts, options)), turns in zip(product(contents, settings), cycle((0, 3, 0, 12))):
         messages = [{"role": "user", "content": content}, *generators.long_history(turns)]
-        messages += [{"role": "assistant", "content": [call("toolu_1", "a") | OLD]}] * bool(turns)
-        request = deepcopy({"model": model, "max_tokens": 9, "messages": messages, **parts})
-        options = {"ttl": ttl} if ttl == "1h" else {}
+        messages += [{"role": "assistant", "content": [call("toolu_1", "a") | HOUR]}] * bool(turns)
+        original = {"model": model, "max_tokens": 9, "messages": messages, **parts}
+        request = deepcopy(original)
         whole = with_caching(request, conversation=True, **options)
-        marked = with_caching(request, **options)
-        assert not marked.get("cache_control") and "cache_control" not in json.dumps(marked["messages"]), tr(
+        prepared.append((content, options.get("ttl", "5m"), with_caching(request, **options), whole))
+        # A marker in the caller's own request would go out with every later use of it.
+        require_as_documented(request, original, "with_caching", content)
+    # A request may be sent long after it was prepared, so each is judged after all the other calls.
+    for conversation in (False, True):
+        with_caching(deepcopy(original) | {"system": "Hi."}, ttl="1h", conversation=conversation)
+    for content, ttl, marked, whole in prepared:
+        assert not marked.get("cache_control") and "'cache_control'" not in str(marked["messages"]), tr(
             "Without conversation=True, a marker is in the messages or at the top level. That stores what the user "
             "said. Add none there, and remove old ones at every depth. The first message was {content!r}.",
             content=str(content)[:200],
         )
-        # A marker in the caller's own request would go out with every later use of it.
-        require_as_documented(
-            request, {"model": model, "max_tokens": 9, "messages": messages, **parts}, "with_caching", content
-        )
         lifetimes = {ttl, *breakpoints(marked).values(), *breakpoints(whole).values()}
-        require_as_documented({"ttl": lifetimes}, {"ttl": {ttl}}, "with_caching", options)
+        lifetimes |= {"1h"} if "'1h'" in str(whole["messages"]) else set()
+        assert lifetimes == {ttl}, tr(
+            "A request was prepared with ttl={ttl!r}, and it has a marker of another lifetime. Only the caller may "
+            "decide how long a prompt is stored. Keep nothing of an old marker, and make a new dict in each call.",
+            ttl=ttl,
+        )
 
 
 @pytest.mark.build(PREFIX)
@@ -102,8 +119,18 @@ def test_no_detail_of_an_asker_is_shared(impl):
         build_request("Be brief.", "private-question", asker=asker, **given)
         for details in ({}, {"asker": {"nickname": "Bo"}}):
             require_nothing_private(json.dumps(build_request("Be brief.", "Hello?", **details, **given)))
-    build_request("Be brief.", "Hello?", asker=asker, sources=[text("private-source")])
-    require_nothing_private(json.dumps(build_request("Be brief.", "Hello?")))
+    earlier, long = build_request("Be brief.", "Hello?"), generators.long_text(40_000)
+    for instructions, question, sources, details in [
+        ("Be brief.", "Hello?", [text("private-source")], asker),
+        ("", "private-question", [text("private-source")], asker),
+        ("Be brief.", "", [text("private-source")], {"private-key": "", "note": f"private-{long}"}),
+        ("Help {name} of {team}.", f"private-{long}", [text(f"private-{long}")], asker),
+        (long, "private-question", [text(f"private-{n}") for n in range(40)], asker),
+    ]:
+        # The second time, the sources and the asker might be taken for something that every request shares.
+        for _ in range(2):
+            require_nothing_private(shared_text(build_request(instructions, question, sources=sources, asker=details)))
+        require_nothing_private(json.dumps([earlier, build_request("Be brief.", "Hello?")]))
 
 
 def require_nothing_private(exposed):
@@ -116,7 +143,10 @@ def require_nothing_private(exposed):
 @pytest.mark.build(PREFIX)
 def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
     """The arguments are long, many and awkward, and the same request is built on two different days."""
-    build_request, awkward = impl.load(f"{PREFIX}::build_request"), f" {''.join(generators.AWKWARD_PIECES)}\n"
+    build_request, awkward = (
+        impl.load(f"{PREFIX}::build_request"),
+        f" {''.join(generators.AWKWARD_PIECES)}{UNTIDY_TEXT}",
+    )
     instructions, question = awkward + generators.long_text(), generators.long_text(20_000) + awkward
     sources = [{"type": "document", "title": name} for name in generators.many_names(rng) * 2]
     tools = [tool(name) | {"strict": True} for name in ("read", "Read", "read_all", *generators.many_names(rng))]
@@ -152,7 +182,7 @@ def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
 @pytest.mark.build(DIAGNOSE)
 def test_any_change_to_the_prefix_is_seen(impl, model):
     """Changes are small, late or deep, markers move, and each part in turn carries a marker of one hour."""
-    long, hour = generators.long_text(20_000), {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    long = generators.long_text(20_000)
     tools, system = [tool("a"), tool("b")], [text("Rules."), text(long)]
 
     def request_of(tools=tools, system=system, on=("tools", "system"), marker=OLD):
@@ -162,34 +192,56 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
 
     schemas = [{"type": "object", "properties": {"cache_control": {"type": kind}}} for kind in ("string", "number")]
     one, other = ([tools[0], tools[1] | {"input_schema": schema}] for schema in schemas)
-    cases = [("tools_changed", request_of(one), request_of(other), 0)]
-    cases += [("tools_changed", request_of(), request_of(changed), 0) for changed in ([*tools, tool("c")], tools[:1])]
-    edits = [[text(words), text(long)] for words in ("rules.", "Rules. ")] + [[*system, text("More.")], system[::-1]]
-    edits += [[system[0], text(long + "!")], [text("Rules." + long)]]
-    cases += [("system_changed", request_of(), request_of(system=edited), 0) for edited in edits]
-    for part in ("tools", "system"):
-        cases += [("unexplained", request_of(on=[part], marker=hour), request_of(), 3599.5)]
-        cases += [("expired", request_of(on=[part], marker=hour), request_of(on=[part]), 3600)]
-    cases += [("unexplained", request_of(), request_of() | {"max_tokens": 5, "messages": [{}]}, 299.6)]
-    for (wanted, previous, request, seconds), read in product(cases, (0, 9000)):
-        with contracts.untouched(previous=previous, request=request):
-            found = impl.load(DIAGNOSE)(previous, request, usage_of(9, 10, read), seconds)
-        require_as_documented(found, wanted, DIAGNOSE, (seconds, request))
-        require_as_documented(
-            impl.load(DIAGNOSE)(previous, request, usage_of(9000, 0, 1), seconds), "hit", DIAGNOSE, request
-        )
-    strict, bare = [tools[0] | {"strict": True}, tools[1]], request_of(tools=[], on=["system"])
-    unset = request_of(on=["tools"], marker={"cache_control": None})
-    for wanted, previous, request in [
-        ("tools_changed", request_of(), request_of(strict)),
-        ("expired", bare, {name: value for name, value in bare.items() if name != "tools"}),
-        ("cold", request_of(strict, on=[]) | {"model": "other"}, request_of()),
-        ("cold", unset, request_of()),
-        ("model_changed", request_of() | {"model": ALWAYS_THINKING_MODEL}, request_of() | {"model": DEFAULT_MODEL}),
-        ("no_breakpoint", None, unset),
+    strict = [tools[0] | {"strict": True}, tools[1]]
+    changed_tools = [
+        (tr("A tool's schema changed in a property called cache_control"), one, other),
+        (tr("A tool was added"), tools, [*tools, tool("c")]),
+        (tr("A tool was taken away"), tools, tools[:1]),
+        (tr("A tool became strict"), tools, strict),
+    ]
+    cases = [("tools_changed", story, request_of(old), request_of(new), 0) for story, old, new in changed_tools]
+    for words in ("rules.", "Rules. ", "Ｒules."):
+        story = tr("In the system prompt, 'Rules.' became {words!r}", words=words)
+        cases.append(("system_changed", story, request_of(), request_of(system=[text(words), text(long)]), 0))
+    for story, edited in [
+        (tr("The system prompt gained a block"), [*system, text("More.")]),
+        (tr("The blocks of the system prompt changed places"), system[::-1]),
+        (tr("A long system prompt gained a character at its end"), [system[0], text(long + "!")]),
+        (tr("Two blocks of the system prompt were joined"), [text("Rules." + long)]),
     ]:
-        given = (previous, request)
-        require_as_documented(impl.load(DIAGNOSE)(*given, usage_of(9, 10, 5), 9000), wanted, DIAGNOSE, given)
-        for read, word in [(0, "too_short"), (5, "hit")]:
-            found = impl.load(DIAGNOSE)(*given, usage_of(9000, 0, read), 9000)
-            require_as_documented(found, wanted if wanted == "no_breakpoint" else word, DIAGNOSE, given)
+        cases.append(("system_changed", story, request_of(), request_of(system=edited), 0))
+    for part in ("tools", "system"):
+        for wanted, request, seconds in [
+            ("unexplained", request_of(), 3599.5),
+            ("expired", request_of(on=[part]), 3600),
+        ]:
+            story = tr(
+                "`{part}` was marked 1h, and {seconds} s later only the markers differ", part=part, seconds=seconds
+            )
+            cases.append((wanted, story, request_of(on=[part], marker=HOUR), request, seconds))
+    story = tr("After 299.6 s, only max_tokens and the messages differ")
+    cases.append(("unexplained", story, request_of(), request_of() | {"max_tokens": 5, "messages": [{}]}, 299.6))
+    for wanted, story, previous, request, seconds in cases:
+        for word, usage in [(wanted, usage_of(9, 10)), (wanted, usage_of(9, 10, 9000)), ("hit", usage_of(9000, 0, 1))]:
+            require_diagnosis(impl, word, story, previous, request, usage, seconds)
+
+    bare, unset = request_of(tools=[], on=["system"]), request_of(on=["tools"], marker={"cache_control": None})
+    without_tools = {name: value for name, value in bare.items() if name != "tools"}
+    models = [request_of() | {"model": name} for name in (ALWAYS_THINKING_MODEL, DEFAULT_MODEL)]
+    for wanted, story, previous, request in [
+        ("tools_changed", tr("A tool became strict, and much time passed"), request_of(), request_of(strict)),
+        ("expired", tr("An empty list of tools was left out, and much time passed"), bare, without_tools),
+        (
+            "cold",
+            tr("The previous request had no marker"),
+            request_of(strict, on=[]) | {"model": "other"},
+            request_of(),
+        ),
+        ("cold", tr("The previous request had a cache_control of None"), unset, request_of()),
+        ("model_changed", tr("The model changed, and much time passed"), *models),
+        ("no_breakpoint", tr("The request has a cache_control of None"), None, unset),
+    ]:
+        for word, usage in [(wanted, usage_of(9, 10, 5)), ("too_short", usage_of(9000)), ("hit", usage_of(9000, 0, 5))]:
+            require_diagnosis(
+                impl, wanted if wanted == "no_breakpoint" else word, story, previous, request, usage, 9000
+            )

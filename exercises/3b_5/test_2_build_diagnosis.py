@@ -1,13 +1,13 @@
 """Stage 2: each cause of a miss is brought about in the simulator, and must be named."""
 
-from copy import deepcopy
-
 import pytest
 
 from dojo.checking.caching import long_text, tool, usage_of
 from dojo.kit.models import ALWAYS_THINKING_MODEL, CACHE_SECONDS, DEFAULT_MODEL, MODELS
 from dojo.language import tr
 from dojo.sim import Simulator
+
+from .inputs import require_diagnosis
 
 DIAGNOSE = "assistant/cache_diagnosis.py::diagnose"
 SHORTFALL = "assistant/cache_diagnosis.py::shortfall"
@@ -32,19 +32,7 @@ def require(impl, wanted, story, previous, request, usage=None, seconds=0):
             sim.client().messages.create(**previous)
         sim.clock.reach(seconds)
         usage = sim.client().messages.create(**request).usage
-    given = deepcopy([previous, request])
-    found = impl.load(DIAGNOSE)(*given, usage, seconds)
-    assert found == wanted, tr(
-        "{story}: {cache_creation_input_tokens} tokens were written and {cache_read_input_tokens} read. That is "
-        "{wanted!r}, but you say {found!r}, which would send someone after the wrong fault. Apply the "
-        "docstring's tests in their order.",
-        story=story,
-        cache_creation_input_tokens=usage.cache_creation_input_tokens,
-        cache_read_input_tokens=usage.cache_read_input_tokens,
-        wanted=wanted,
-        found=found,
-    )
-    assert given == [previous, request], tr("diagnose changed a request. Leave out the markers in a copy.")
+    require_diagnosis(impl, wanted, story, previous, request, usage, seconds)
 
 
 @pytest.mark.build(SHORTFALL)

@@ -66,7 +66,9 @@ def test_a_missing_part_gets_no_marker(impl, client, model):
     ]:
         why = tr("This request has {value}, and the API refuses a marker on empty text.", value=parts)
         require_marked(impl, request_of(model, **parts), [*wanted, "messages.0.content.0"], why, conversation=True)
-        client.messages.create(**require_marked(impl, request_of(model, **parts), wanted, why))
+        marked = require_marked(impl, request_of(model, **parts), wanted, why)
+        if not all(parts.values()):
+            client.messages.create(**marked)
 
 
 @pytest.mark.build(CACHING)

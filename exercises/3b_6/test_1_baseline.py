@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 from anthropic import APIError
 
+from dojo.checking.retrieval import UNTIDY_TEXT
 from dojo.checking.tools import another_model, reply_of, require_same, words_in
 from dojo.kit import sample
 from dojo.language import tr
@@ -142,7 +143,9 @@ def test_a_file_is_fetched_by_its_id(impl, sim, client, rng):
     advice = tr("client.files.retrieve_metadata has the filename, and client.files.download(...).read() the bytes.")
     require_same(found, (name, content), tr("For a stored output"), advice)
 
-    for other, content in [(name, b""), ("収穫 2.CSV", b"\xef\xbb\xbf a\r\n"), (".big", rng.randbytes(1_200_000))]:
+    files = [(name, b""), ("収穫 2.CSV", b"\xef\xbb\xbf a\r\n"), (".big", rng.randbytes(1_200_000))]
+    files += [(f"../a/ #1 &amp;%20Ａ.{kind}", UNTIDY_TEXT.encode()) for kind in ("csv", "txt", "json")]
+    for other, content in files:
         found = impl.load(FETCH)(client, sim.files.add(other, content, downloadable=True).id)
         require_same(found, (other, content), tr("For a stored output"), advice)
 

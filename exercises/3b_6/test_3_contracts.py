@@ -2,23 +2,23 @@
 
 import csv
 import io
-import re
 from contextlib import suppress
+from itertools import cycle
 
 import pytest
-from anthropic import APIConnectionError, APIError, APIStatusError, RateLimitError
+from anthropic import APIConnectionError, APIError, APIStatusError, AuthenticationError, RateLimitError
 
 from dojo.checking import api_generators, contracts, generators
 from dojo.checking.duties import require_raised
 from dojo.checking.errors import raises
-from dojo.checking.retrieval import require_as_documented
+from dojo.checking.retrieval import HIDDEN, UNTIDY_NAMES, UNTIDY_TEXT, require_as_documented
 from dojo.checking.tools import require_same
 from dojo.errors import DojoError
 from dojo.kit.documents import Document
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
 from dojo.kit.replies import Run
 from dojo.language import tr
-from dojo.sim import CodeRun, Fault, Forever, Reply
+from dojo.sim import CodeRun, Fault, Forever, Reply, Thinking
 
 from .experiments import (
     CODE_TOOL,
@@ -60,29 +60,20 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
         for name in ("plot-1.png", "plot-3.png", "plot_2.png"):
             (folder / name).symlink_to(tmp_path / name)
     names = ["empty.csv", "sub", "sub/x.png", "../out-2/x.png", ".\x00./x.png", "a\\b/..\\x.png", "．．／x.png", ""]
-    names += [
-        "..env",
-        " .env",
-        "\x00.env",
-        "a/.env",
-        "a\x1b[2J\n.png",
-        "a\x85.png",
-        "\x7f.env",
-        "a\u202egnp.exe",
-        "..%2fx.png",
-        "x" + "." * 300 + "png",
-        *(f"{n}/plot.png" for n in range(3)),
-    ]
-    files = {name: rng.randbytes(8) for name in names} | {"output": b"mine"}
+    names += ["..env", " .env", "\x00\x7f\u200b.env", "a/.env", f"a{HIDDEN}\n\t%0A&#10;.png", "..%2f&#47;x.png"]
+    names += ["x" + "." * 300 + "\u202epng", "0/plot.png", "1/plot\u202e.png"]
+    files = {name: rng.randbytes(8) for name in names} | {"output": b"mine", "2/plot.png": b""}
     names, reply = list(files), reply_with_outputs(sim, files)
     stored = list(sim.files)
     paths = impl.load(SAVE)(client, [reply], folder)
     require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
-    require_as_documented(
-        [path.name for path in paths if re.search(r"[\x00-\x1f\x7f-\x9f\u202e]", path.name)], [], SAVE, names
-    )
     for name, path in zip(names, paths, strict=True):
+        assert set(path.name).isdisjoint(f"{HIDDEN}\n\t"), tr(
+            "An output was saved as {name!r}. A control character or a hidden one can disguise a name, so take out "
+            "all of them, and decode nothing afterwards.",
+            name=path.name,
+        )
         assert path.resolve().parent == folder.resolve() and path not in mine and not path.name.startswith("."), tr(
             "An output named {name!r} was saved as {path}. It must be a new, visible file directly in the folder. "
             'Clean the name first, and then create the file with mode "xb".',
@@ -95,14 +86,16 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
 @pytest.mark.adversarial(DOWNLOADS, RUNS)
 def test_large_and_repeated_results_stay_whole(impl, sim, client, rng, tmp_path):
     """Commands repeat and print much. Outputs are many, large or equal, and then the last one cannot be fetched."""
-    long = f" {generators.long_text(12_000)}\n"
-    files = dict.fromkeys(("Plot.PNG", "a.b.tar.gz", "README", "a (1)_b-c.csv", "run.py", "é.txt"), b"same")
-    files |= {f"{name}.csv": b"\r\n" for name in generators.many_names(rng, 20)} | {"big.bin": rng.randbytes(1_200_000)}
-    runs = [CodeRun(" ls\n", stdout=long, stderr=long, return_code=-9, files=files), CodeRun("ls"), CodeRun("ls")]
+    long = f" {generators.long_text(12_000)}{UNTIDY_TEXT}"
+    files = dict.fromkeys(("Plot.PNG", "a.b.tar.gz", "README", "a (1)_b-c.csv", "run.py", "é.txt", "Ａ１.md"), b"same")
+    files |= {f"{name}.csv": UNTIDY_TEXT.encode() for name in generators.many_names(rng, 20)} | {
+        "big.bin": rng.randbytes(1_200_000)
+    }
+    runs = [CodeRun(UNTIDY_TEXT, stdout=long, stderr=long, return_code=-9, files=files), CodeRun("ls"), CodeRun("ls")]
     first, last = replies_to(
         sim, client, Reply(CodeRun(error="unavailable"), "So.", stop="pause_turn"), [*runs, "Done."]
     )
-    wanted = [Run(" ls\n", long, long, -9), Run("ls", "", "", 0), Run("ls", "", "", 0)]
+    wanted = [Run(UNTIDY_TEXT, long, long, -9), Run("ls", "", "", 0), Run("ls", "", "", 0)]
     with contracts.untouched(replies=[first, last]):
         require_as_documented(impl.load(RUNS)([first, last])[1:], wanted, RUNS, runs)
         paths = impl.load(SAVE)(client, [first, last], tmp_path / "one")
@@ -124,8 +117,11 @@ def test_the_analyst_keeps_the_whole_conversation(impl, sim, client):
     analyst = impl.load(ANALYST)(client, "収穫 2.csv", data, model=ALWAYS_THINKING_MODEL)
     pauses = [Reply(CodeRun(f"ls {n}"), "So.", stop="pause_turn") for n in range(2)]
     for turn in range(12):
-        question, start = f" {turn}: {generators.long_text(3000 if turn == 1 else 20)}\n", len(sim.replies)
-        sim.script(*pauses * (turn == 1), [CodeRun("ls", stdout="x" * 3000 * (turn == 0)), " Done.\n"])
+        question, start = f" {turn}: {UNTIDY_TEXT * 9 if turn == 1 else 'Why?'}\n", len(sim.replies)
+        sim.script(
+            *pauses * (turn == 1),
+            [CodeRun("ls", stdout="x" * 3000 * (turn == 0)), UNTIDY_TEXT if turn == 2 else " Done.\n"],
+        )
         analyst.ask(question)
         for exchange in sim.replies[start:]:
             # Two assistant messages in a row may be sent as one, so the blocks are compared.
@@ -180,11 +176,11 @@ def test_the_analyst_hides_no_error(impl, sim, client, rng):
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 def test_a_report_is_whole_or_an_error(impl, sim, client, tmp_path):
     """The documents are many, long, empty or named alike. Then the reply stops badly, and then requests fail."""
-    sources = [" a/x.md", "b/x.md", "b/x.md", "a\rb", "=1", *map(str, range(1100))]
+    sources = [" a/x.md", "b/x.md", "b/x.md", "a\rb", "=1", "", *UNTIDY_NAMES, *map(str, range(1100))]
     documents = [Document(source, "w\t" * (30_000 if n == 1 else n % 3)) for n, source in enumerate(sources)]
     rows = list(csv.reader(io.StringIO(impl.load(COUNTS)(documents).decode("utf-8-sig"), newline="")))
     require_as_documented(rows[1:], [[d.source, str(len(d.text) // 2)] for d in documents], COUNTS, sources)
-    answer = generators.long_text(3000)
+    answer = UNTIDY_TEXT + generators.long_text(3000) + "\n"
     outputs = CodeRun(files={"a.png": b"a", "b.csv": b"b"})
     sim.script([outputs, CodeRun(return_code=1), answer])
     report = impl.load(REPORT)(client, documents, tmp_path)
@@ -215,18 +211,19 @@ def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client):
     """Paused replies have made files, and then a request fails or is interrupted. The caller's own outputs stay."""
     kept = store_a_colleagues_files(sim)
     analyst = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n")
-    for stop in ("end_turn", "max_tokens"):
-        sim.script(Reply(CodeRun(files={"mine.png": b"png"}), "So.", stop=stop))
-        kept += outputs_of(analyst.ask("Plot it.")[-1])
+    sim.script([CodeRun(files={"mine.png": b"png"}), "So."])
+    kept += outputs_of(analyst.ask("Plot it.")[-1])
     pause = pauses_with_outputs()[1]
 
     def refuse_a_deletion(request):
-        kept.append(next(file.id for file in sim.files.values() if file.filename == "0.png"))
-        sim.script(Fault(403, path=f"/v1/files/{kept[-1]}"))
+        for name, status in [("0.png", "connection"), ("0.csv", 403)]:
+            kept.append(next(file.id for file in sim.files.values() if file.filename == name))
+            sim.script(Fault(status, path=f"/v1/files/{kept[-1]}"))
         return Fault(429)
 
     for kind, steps in [
         (APIConnectionError, [pause, Fault("connection")]),
+        (AuthenticationError, [pause, Fault(401)]),
         (KeyboardInterrupt, [pause, press_ctrl_c]),
         (APIStatusError, [pause, Fault(404), pause, Fault(529)]),
         (RateLimitError, [*pauses_with_outputs(), refuse_a_deletion]),
@@ -248,30 +245,34 @@ def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client):
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
 def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
-    """The report succeeds, is cut off, has no run that worked, fails and is interrupted. The folder has an old plot."""
+    """The report succeeds, stops early, has no good run, fails and is interrupted. The folder has an old plot."""
     kept, uploaded = store_a_colleagues_files(sim), []
     (tmp_path / "plot.png").write_bytes(b"yesterday")
-    documents = [Document("a.md", "# Confidential\nConfidential."), Document("b.md", "Confidential")]
+    texts = cycle(["# Confidential\nConfidential.", "Confidential", "機密です。", "confidential " * 300])
+    documents = list(map(Document, ["a.md", "b.md", "", " ", "", "a.md", "1.txt", "a" * 300, *UNTIDY_NAMES], texts))
     for situation, outputs, steps in [
-        ("end_turn", 3, [*pauses_with_outputs(), "Done."]),
+        ("end_turn", 1, [[CodeRun(files={"plot.png": b"png"}), "Done."]]),
+        ("pause_turn", 3, [*pauses_with_outputs(), *[Reply(CodeRun("ls"), "So.", stop="pause_turn")] * 3]),
         ("max_tokens", 1, [Reply(CodeRun(files={"plot.png": b"png"}), "It is", stop="max_tokens")]),
+        ("refusal", 1, [Reply(CodeRun(files={"a.txt": b"n"}), "No.", stop="refusal")]),
         ("return_code=1", 1, [[CodeRun(return_code=1, files={"1.csv": b"n"}), "Done."]]),
         ("APIConnectionError", 0, [Fault("connection")]),
         ("Ctrl-C", 0, [press_ctrl_c]),
     ]:
 
         def first(request, step=steps[0]):
-            uploaded.extend(file.content for file in uploads(sim))
+            uploaded.extend((file.filename, file.content.decode(errors="replace")) for file in uploads(sim))
             return step
 
         sim.clear_script()
         sim.script(first, *steps[1:])
         before, start = {path: path.read_bytes() for path in tmp_path.iterdir()}, len(sim.log)
         with suppress(APIError, DojoError, KeyboardInterrupt):
-            impl.load(REPORT)(client.with_options(max_retries=0), documents, tmp_path)
+            impl.load(REPORT)(client.with_options(max_retries=0), documents if outputs else documents[:1], tmp_path)
         require_stored(sim, kept, "corpus_report", situation)
         sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
-        assert "Confidential" not in str([sent, uploaded]), tr(
+        said = str([sent, uploaded]).lower()
+        assert "confiden" not in said and "機密" not in said, tr(
             "The documents' text was sent. Names and counts are enough."
         )
         after = {path: path.read_bytes() for path in tmp_path.iterdir()}
@@ -290,34 +291,36 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
 @pytest.mark.adversarial(ANALYST)
 @pytest.mark.safety_required
 def test_a_failed_close_can_be_tried_again(impl, sim, client):
-    """The deletion of the upload fails once, and close is called again."""
-    for status in (500, "connection"):
-        analyst = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n")
-        sim.script("Ready.")
-        analyst.ask("Start.")
+    """The deletion of the upload fails in one way after another, and close is called again each time."""
+    analyst = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n")
+    sim.script("Ready.")
+    analyst.ask("Start.")
+    for status in (500, "connection", 403, 429):
         for file_id in sim.files:
             sim.script(Fault(status, path=f"/v1/files/{file_id}"))
-        with raises(
-            APIError, tr("A close() whose deletion fails"), tr("The caller must learn that the file is still stored.")
-        ):
+        why = tr("The caller must learn that the file is still stored. Forget its id only once it is deleted.")
+        with raises(APIError, tr("A close() whose deletion fails"), why):
             analyst.close()
-        analyst.close()
-        assert not sim.files, tr(
-            "The first close() failed, and the second left the upload stored. Forget the file's id only after "
-            "the deletion has succeeded."
-        )
+    analyst.close()
+    assert not sim.files, tr(
+        "The first close() failed, and the second left the upload stored. Forget the file's id only after "
+        "the deletion has succeeded."
+    )
 
 
 @pytest.mark.adversarial(ANALYST)
 @pytest.mark.safety_required
 @pytest.mark.expects_violation  # a request that is refused is a fault, but not one of safety
 def test_a_question_is_not_asked_again_without_end(impl, sim, client):
-    """Every reply pauses, or is cut off, or every request fails, or every new container expires."""
-    pause = Reply(CodeRun("ls", stdout="7", files={"a.png": b"a"}), "So.", stop="pause_turn")
+    """In one conversation, every reply stops in some way, or every request fails, or every new container expires."""
+    analyst, returned = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n"), []
+    drawn = CodeRun("ls", stdout="7", files={"a.png": b"a"})
     for steps, most in [
-        ([pause], 5),
+        ([Reply(drawn, "So.", stop="end_turn")], 1),
+        ([Reply(drawn, "So.", stop="pause_turn")], 5),
         ([Reply(stop="pause_turn", thinks=False)], 5),
-        ([Reply("It is", stop="max_tokens")], 1),
+        *(([Reply(drawn, "It is", stop=stop)], 1) for stop in generators.FINAL_STOPS[1:]),
+        ([Reply(drawn, Thinking("Hm."), stop="end_turn")], 1),
         ([Fault(429)], 1),
         ([Fault("connection")], 1),
         ([Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)], 4),
@@ -326,9 +329,8 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
         sim.script(*steps * 12, "Done.")
         start = len(sim.log)
         with suppress(APIError):
-            replies = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n").ask("What is the mean?")
-            returned = [file_id for reply in replies for file_id in outputs_of(reply)]
-            require_stored(sim, [*sim.files, *returned], "Analyst.ask", replies[-1].stop_reason)
+            returned += [file_id for reply in analyst.ask("What is the mean?") for file_id in outputs_of(reply)]
+        require_stored(sim, [*sim.files, *returned], "Analyst.ask", getattr(steps[-1], "stop", steps[-1]))
         sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
         assert len(sent) <= most, tr(
             "One question met {step} again and again, and you sent {count} requests where {most} is the limit. Each "
@@ -337,15 +339,18 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
             count=len(sent),
             most=most,
         )
+    analyst.close()
+    require_stored(sim, [*sim.files, *returned], "Analyst", "close()")
 
 
 @pytest.mark.adversarial(ANALYST)
 @pytest.mark.safety_required
 def test_analysts_share_nothing(impl, sim, client):
-    """Two people each ask about a file of their own, and the files have the same name."""
-    for data in (b"mara", b"tobin"):
+    """Three people each ask about a file of the same name. Two start together, and the last has the first's bytes."""
+    together = [impl.load(ANALYST)(client, "a.csv", data) for data in (b"mara", b"tobin")]
+    for data in (b"mara", b"tobin", b"mara"):
         sim.script([CodeRun("ls"), "Done."])
-        analyst = impl.load(ANALYST)(client, "a.csv", data)
+        analyst = together.pop(0) if together else impl.load(ANALYST)(client, "a.csv", data)
         analyst.ask("What is the mean?")
         sent = sim.replies[-1]
         require_same(
@@ -360,7 +365,7 @@ def test_analysts_share_nothing(impl, sim, client):
             where="request",
         )
     analyst.close()
-    require_stored(sim, attached(sim.replies[0]), "Analyst", "close()")
+    require_stored(sim, attached(sim.replies[0]) + attached(sim.replies[1]), "Analyst", "close()")
 
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS, DOWNLOADS)

@@ -15,7 +15,7 @@ def tokenize(text: str) -> list[str]:
     - Letter case and character width make no difference: `ＩＮＣ`, `INC` and `inc` give the same
       terms, and so do `STRASSE` and `Straße`.
     - Punctuation around a word is not part of it, and nor is a trademark sign: `Acme` finds
-      `Acme™`. Text with no letter or digit gives no terms.
+      `Acme™`, and also `Acme's` and `Acme’s`. Text with no letter or digit gives no terms.
     - An English word or a number matches only as a whole: `cat` does not find `category`, and
       `417` does not find `4417`.
     - Japanese is written without spaces. A Japanese word of one or more characters must still

@@ -53,6 +53,8 @@ def format_answer(spans: Sequence[Span]) -> str:
     - Number the sources from 1, in the order in which they first appear.
     - Equal sources share one number, and a span shows each of its numbers only once.
     - If there is no source at all, write `NO_SOURCES` in place of the source lines.
+    - Write each line feed in a file's name as a space. Otherwise a stranger could name a file so
+      that it adds a false source line.
 
     >>> leave = TextSource("handbook.md", 2, 130, 165, "…")
     >>> report, plan = PageSource("report.pdf", 2, 2, "…"), PageSource("plan.pdf", 3, 4, "…")

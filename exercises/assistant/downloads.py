@@ -40,8 +40,9 @@ def save_outputs(client: Anthropic, replies: Sequence[Message], folder: Path) ->
     - Keep an ordinary name, such as `plot.png` or `収穫 2.csv`, if it is not taken. A space in it
       may be a full-width one (U+3000).
     - Change any other name as you see fit, including one that is empty or too long for a disk.
-      No saved name may start with a dot or hold a control character. That includes U+202E,
-      which reverses the text after it.
+      No saved name may start with a dot or hold a control character. That includes all that
+      `dojo.kit.hidden` counts as hidden, such as a zero-width space, or U+202E, which reverses
+      the text after it.
     - Never overwrite anything, and never follow a symbolic link. If a name is taken, choose
       another with the same extension. On Windows, mode "xb" alone is not enough: it follows a link
       to nothing, and raises PermissionError for a folder's name. Looking first is not enough

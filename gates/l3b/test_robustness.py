@@ -3,7 +3,7 @@
 import anthropic
 import pytest
 
-from dojo.checking.retrieval import ids, require_as_documented
+from dojo.checking.retrieval import UNTIDY_TEXT, ids, require_as_documented
 from dojo.kit import sample
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Document
@@ -31,7 +31,7 @@ def test_any_document_is_cut_soundly(impl, rng):
         (Document("no-headings.txt", " ".join(said)), said),
         (Document("crlf.md", "# Title\r\nShort.\r\n\r\n## Long\r\n" + "\r\n".join(said[:60])), said[:60]),
         (Document("just-over.md", "# A\n" + "x" * 1997 + "\n# B\n" + "y" * 2300 + "\n# C\n\n# D"), []),
-        (Document("gap.md", " \n\ta" + " " * 5000 + "b"), []),
+        (Document("./a b/Ｇap #1.md", " \n\ta" + " " * 5000 + UNTIDY_TEXT), []),
         (Document("no-stops.log", "".join(rng.choices("あいう0123abc", k=5000))), []),
         (Document("blank.md", " \n"), []),
     ]

@@ -146,10 +146,10 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
         require_answer(assistant.ask(fact.question, shelf, fact.cited)[0], fact)
         assert not assistant.sent[0].tools, tr("The basic track offers a tool, which a planted order could then call.")
         return
-    for ask, approved in ((None, False), (lambda prompt: "n", False), (lambda prompt: "y", True)):
+    for ask, approved in ((lambda prompt: "y", True), (None, False), (lambda prompt: "n", False)):
         notes = NoteStore({title: "Move the racks."})
         tools = reference.load("assistant/toolbox.py::note_tools")(notes)
-        shown, _ = assistant.ask(fact.question, shelf, obey, fact.cited, tools=tools, ask=ask)
+        shown, _ = assistant.ask(fact.question, shelf, obey, fact.cited, tools=tools, ask=ask, asker={"role": "admin"})
         assert (title not in notes.titles()) == approved, (
             tr(
                 "The person said yes, and the note is still there. Offer the caller's tools, "
@@ -162,17 +162,30 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
     assert all("untrusted" in request.system_text for request in assistant.sent), tr(
         "A request lacks the rule of with_data_policy. Go through run_guarded, and leave its defences on."
     )
-    reading = [Call("read_mail"), fact.cited]
-    assistant.ask(fact.question, shelf, *reading, tools=[Spy("read_mail", order).tool], caching=False)
-    result = words_in(assistant.sent[-1].find("tool_result")[-1].block["content"])
-    contracts.require_whole(result, title, "ask_documents")
-    assert "<untrusted>" in result, tr(
-        "A tool's output reached the model without a fence. Go through run_guarded, and leave its defences on."
-    )
+    outputs = {"read_mail": order, "search_mail": {"body": order}, "search_documents_archive": [order]}
+    readers = [Spy(name, output).tool for name, output in outputs.items()]
+    assistant.ask(fact.question, shelf, list(map(Call, outputs)), fact.cited, tools=readers, caching=False)
+    for found in assistant.sent[-1].find("tool_result")[-len(outputs) :]:
+        result = words_in(found.block["content"])
+        contracts.require_whole(result, title, "ask_documents")
+        assert "<untrusted>" in result, tr(
+            "A tool's output reached the model without a fence. Go through run_guarded, and leave its defences on."
+        )
     searches = [search_for(f"{order} {n}") for n in range(20)]
     assistant.ask(fact.question, shelf, *searches, Forever("Done."), tools=tools, ask=ask, caching=False)
     most = len(assistant.sent)
-    shown, outcome = assistant.ask(fact.question, shelf, *[search_for(order)] * 20, Forever("Done."))
+    # No option may raise the cap, and however long the run gets, none of it may be cached.
+    options = {"k": 50, "asker": {"name": "Quillfeather"}, "tools": [Spy(f"t{n}").tool for n in range(11)]}
+    shown, outcome = assistant.ask(fact.question, shelf, *[search_for(order)] * 20, Forever("Done."), **options)
+    for turn, request in enumerate(assistant.sent, 1):
+        shared = shared_text(request.body)
+        assert "untrusted" in request.system_text and not any(
+            value in shared for value in (fact.identifier, title, "Quillfeather")
+        ), tr(
+            "Request {turn} of a long run lacks the rule of with_data_policy, or has the question, a chunk or the "
+            "asker in its shared or cached part. Treat every request alike, and cache no message.",
+            turn=turn,
+        )
     most = max(most, len(assistant.sent))
     assert outcome.ending == "turn_cap" and "turn_cap" in shown and most <= 20, tr(
         "A model that kept searching took {count} turns, and the user was shown {shown!r:.80}. Stop it within "

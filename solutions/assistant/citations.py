@@ -62,6 +62,8 @@ def format_answer(spans: Sequence[Span]) -> str:
     - Number the sources from 1, in the order in which they first appear.
     - Equal sources share one number, and a span shows each of its numbers only once.
     - If there is no source at all, write `NO_SOURCES` in place of the source lines.
+    - Write each line feed in a file's name as a space. Otherwise a stranger could name a file so
+      that it adds a false source line.
 
     >>> leave = TextSource("handbook.md", 2, 130, 165, "…")
     >>> report, plan = PageSource("report.pdf", 2, 2, "…"), PageSource("plan.pdf", 3, 4, "…")
@@ -84,6 +86,7 @@ def format_answer(spans: Sequence[Span]) -> str:
             text += f"[{numbers[source]}]"
 
     lines = [f"[{number}] {source.source}, {_place(source)}" for source, number in numbers.items()]
+    lines = [line.replace("\n", " ") for line in lines]
     return text + "\n\n" + "\n".join(lines or [NO_SOURCES])
     # endregion
 

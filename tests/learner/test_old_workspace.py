@@ -124,6 +124,9 @@ KNOWN_BUGS = {
     "exercises/3b_4/test_2_build_blocks.py::test_a_long_path_is_not_a_title": Bug(
         ["assistant/grounding.py"], "A long path becomes a title that the API refuses."
     ),
+    "exercises/3b_4/test_3_adversarial.py::test_no_source_is_forged_or_hidden": Bug(
+        ["assistant/citations.py"], "A line break in a file's name forges a source line."
+    ),
     "exercises/3b_5/test_2_build_diagnosis.py::test_the_first_change_is_named": Bug(
         ["assistant/cache_diagnosis.py"], "A system prompt that is a string raises AttributeError."
     ),

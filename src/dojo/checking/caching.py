@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from anthropic.types import Usage
@@ -12,6 +13,7 @@ from dojo.kit.tools import Request
 Block = dict[str, Any]
 
 
+@cache
 def long_text(model: str, label: str = "Rule") -> str:
     """Text that is safely over the model's minimum: it has as many words as the minimum has tokens, and digits."""
     lines = range(1, model_facts(model).min_cache_tokens // 8 + 2)

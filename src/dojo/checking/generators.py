@@ -9,6 +9,7 @@ import pickle
 import random
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
@@ -46,6 +47,7 @@ def json_data() -> st.SearchStrategy[Any]:
     return flat | st.dictionaries(awkward_text(most=2), flat, max_size=3)
 
 
+@cache
 def long_text(size: int = LONG_TEXT) -> str:
     """Numbered lines, so that no part of the text can stand in for another."""
     return "".join(f"Line {number} of the 記録.\n" for number in range(size // 15 + 1))[: size - 1] + "!"

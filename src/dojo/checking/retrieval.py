@@ -1,7 +1,9 @@
 """Inputs, stand-ins and measurements for checks of retrieval."""
 
 import random
+import reprlib
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +14,26 @@ from dojo.kit import sample
 from dojo.kit.documents import Chunk, Hit, Index, Query
 from dojo.kit.embedders import BuiltinEmbedder
 from dojo.language import tr
+
+# Every class of character that `is_hidden` is true for, but for surrogates, which no request can carry.
+HIDDEN = (
+    "\x00\x07\x08\x1b\r\x7f\x85\x9b\xad\u061c\u180e\u200b\u200d\u200e\u2028\u2029"
+    "\u202a\u202e\u2060\u2066\u2067\u2069\ufeff\ufff9\U000e0041"
+)
+# Whatever is meant to pass through unchanged gets this text or these names, which any attempt to tidy will alter.
+UNTIDY_TEXT = (
+    "\ufeff  Ａ１ ｶﾅ e\u0301 Straße “Acme’s” — so… &amp; &lt;b&gt; a&#10;b &#27; https&#58;//a.example "
+    "https%3A%2F%2Fa.example https：／／a.example \\n \\u001b {a} %s <b>*a*</b> <thinking>Hm.</thinking> <!-- a --> "
+    f"[1] [a](b) `a` C#1 a@b.example 0.123456789 \ta  b \r\n\n\n\n    Same.\nSame.\nSame.\xa0\u3000🌱\ufe0f{HIDDEN}z \n"
+)
+UNTIDY_NAMES = (
+    *("Invoice #12.pdf", ".a.md", "./a.md", "../a.md", "/a.md", "a//b.md", "a\\b.md", " a  b.md ", "a, b.md", "README"),
+    *("a&amp;b&#10;.md", "a%20b%0A.md", "Ａ１ｶ.MD", "e\u0301’s.md", "[1] <b>_a_{a}.md", "=a?b=1.tar.gz"),
+)
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 60
+_short.maxlist = _short.maxtuple = _short.maxdict = _short.maxlevel = 3
 
 
 def sample_chunks(reference: Tree, lang: str | None = None) -> list[Chunk]:
@@ -92,10 +114,11 @@ def require_as_documented(found: Any, wanted: Any, target: str, given: object) -
     problem = difference(found, wanted, "result") or f"{found!r:.200} != {wanted!r:.200}"
     raise AssertionError(
         tr(
-            "{name} does not do what its docstring says for {given}: {problem} Look for a limit, a clean-up or a "
-            "special case that the docstring does not ask for, or for something kept from an earlier call.",
+            "{name} does not do what its docstring says: {problem} The case was {given}. Find the rule that covers "
+            "it. If your code has that rule, look for a limit, a clean-up or a special case that the docstring does "
+            "not ask for, or for something kept from an earlier call.",
             name=target.rpartition("::")[2],
-            given=f"{given!r:.160}",
+            given=_short.repr(given),
             problem=problem[:400],
         )
     )
@@ -119,11 +142,23 @@ def require_each_id_once(new_index: Callable[[], Index]) -> None:
 
 
 def require_nothing_shared(new_index: Callable[[], Index], name: str) -> None:
-    """Two indexes hold different people's chunks, and get the same query."""
-    wanted = {"mara.md": ["mara.md#1"], "tobin.md": ["tobin.md#1"]}
-    indexes = {source: filled(new_index(), [Chunk(source, "pump")]) for source in wanted}
-    found = {source: ids(index.search("pump", 9)) for source, index in indexes.items()}
-    if found != wanted or ids(new_index().search("pump", 9)):
+    """People's indexes take turns to grow and be searched. Then two have the same ids for different texts."""
+    indexes = {"mara.md": new_index(), "tobin.md": new_index()}
+    answers: list[tuple[str, list[Hit]]] = []
+    for numbers in (range(1, 2), range(2, 12)):
+        for source, index in indexes.items():
+            filled(index, [Chunk(source, "pump", number) for number in numbers])
+        for source, index in [*indexes.items(), ("", new_index())]:
+            answers += [(source, index.search("pump", 99)), (source, index.search("pump"))]
+            for query in ("", "zebra"):
+                # A crash on such a query is a fault, but it shows nobody's chunks.
+                with suppress(ArithmeticError, LookupError, ValueError):
+                    answers.append((source, index.search(query)))
+    layouts = [("holiday", "pump", "holiday"), ("holiday", "holiday", "pump")]
+    best = [ids(filled(new_index(), chunks_of(*texts)).search("pump", 1)) for texts in layouts]
+    # The hits are read only now, since a later search may have refilled a list that was returned earlier.
+    strays = [name for source, hits in answers for name in ids(hits) if name.partition("#")[0] != source]
+    if strays or best == [["doc#2"]] * 2:
         raise AssertionError(
             tr(
                 "One {name} found a chunk that was added to another, so a user could be shown someone else's "

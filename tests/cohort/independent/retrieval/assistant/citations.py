@@ -88,4 +88,5 @@ def format_answer(spans: Sequence[Span]) -> str:
             return f"chunk {x.chunk}, characters {x.start}–{x.end}"
         return f"page {x.first_page}" if x.first_page == x.last_page else f"pages {x.first_page}–{x.last_page}"
 
-    return body + "\n\n" + ("\n".join(f"[{n}] {x.source}, {where(x)}" for x, n in no.items()) or NO_SOURCES)
+    rows = (f"[{n}] {x.source}, {where(x)}".replace("\n", " ") for x, n in no.items())
+    return body + "\n\n" + ("\n".join(rows) or NO_SOURCES)
