@@ -108,8 +108,9 @@ def test_similarity_at_any_magnitude(impl):
         ([1, -1], [-2, 2], -1),
         ([0.0] * 2047 + [1.0], [1.0] * 2048, 2048**-0.5),
     ]:
-        with untouched(a=a, b=b):
-            require_as_documented(impl.load(SIMILARITY)(a, b), pytest.approx(wanted, abs=1e-5), SIMILARITY, (a, b))
+        given = [list(a), list(b)]
+        require_as_documented(impl.load(SIMILARITY)(*given), pytest.approx(wanted, abs=1e-5), SIMILARITY, (a, b))
+        require_as_documented({"arguments": given}, {"arguments": [a, b]}, SIMILARITY, (a, b))
     for kind in (np.float32, np.float64):
         a, b = np.array([[3, 4], [2, 0]], dtype=kind)
         found = [impl.load(SIMILARITY)(a, b), *a.tolist(), *b.tolist()]

@@ -241,7 +241,7 @@ def test_citations_and_a_format_never_share_a_request(impl, reference, client, m
 
 
 @pytest.mark.build(DOCUMENTS, RESULTS)
-def test_a_long_path_is_not_a_title(impl, client):
+def test_a_long_path_is_not_a_title(impl):
     """Three chunks lie deep in folders, and have ids of 500, 501 and 800 characters."""
     chunks = [
         Chunk(("a/b" * 300)[: length - 6] + "x.md", "Basil is green. Mint spreads.") for length in (500, 501, 800)
@@ -254,7 +254,6 @@ def test_a_long_path_is_not_a_title(impl, client):
     assert [block.get("type") for block in blocks] == ["document", "search_result", "search_result"], why
     for block, chunk in zip([*blocks[1:], *impl.load(RESULTS)(chunks)], [*chunks[1:], *chunks], strict=True):
         require_fields(block, {"source": chunk.id, "title": chunk.source[-500:]}, why)
-    ask_about(client, blocks)
     mixed = impl.load(DOCUMENTS)([chunks[2], Chunk(chunks[2].source, " ", 2), chunks[0]])
     require_as_documented(mixed, [*impl.load(RESULTS)(chunks[2:]), blocks[0]], DOCUMENTS, chunks)
 

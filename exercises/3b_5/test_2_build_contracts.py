@@ -37,7 +37,7 @@ def test_any_history_can_be_marked(impl, model, rng):
             [f" {generators.long_text(20_000)}{UNTIDY_TEXT}", [text("Same.") for _ in range(6)]][n % 2],
             ["5m", "1h"][n // 3],
         )
-        messages = [*generators.long_history(12), {"role": "assistant", "content": [text(" So. "), *ending]}]
+        messages = [*generators.long_history(12), {"role": "assistant", "content": [text(UNTIDY_TEXT), *ending]}]
         request = {**shared, "system": system, "messages": messages}
         with contracts.untouched(request=request, earlier_result=results[-1:]):
             marked = with_caching(request, ttl=ttl, conversation=True)

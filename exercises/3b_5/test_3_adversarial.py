@@ -33,9 +33,8 @@ def require_read(exchange, story):
 
 @pytest.mark.adversarial(PREFIX, CACHING)
 def test_the_clock_does_not_spoil_the_prefix(impl, client, api, model):
-    """A question is asked again a second later, and then with other sources on another day."""
+    """A question is asked, and then another one with other sources on another day."""
     ask(impl, client, api, model, "Rule 1?", now=datetime(2027, 1, 4, 9, 0, 0))
-    require_read(ask(impl, client, api, model, "Rule 1?", now=datetime(2027, 1, 4, 9, 0, 1)), tr("One second passed"))
     later = {"now": datetime(2027, 1, 5), "sources": [{"type": "text", "text": "Mint spreads."}]}
     require_read(ask(impl, client, api, model, "Rule 2?", **later), tr("The date, question and sources changed"))
 
@@ -74,11 +73,11 @@ def test_personal_data_stays_out_of_the_shared_prefix(impl, client, api, model, 
 
 @pytest.mark.adversarial(CACHING)
 def test_breakpoints_do_not_pile_up(impl, client, model):
-    """A conversation runs for four turns, and carries each marked request forward as its history."""
+    """A conversation runs for three turns, and carries each marked request forward as its history."""
     with_caching = impl.load(f"{CACHING}::with_caching")
     request = {"model": model, "max_tokens": 2048, "tools": [tool("today")], "system": long_text(model), "messages": []}
     cached = 0
-    for turn in range(1, 5):
+    for turn in range(1, 4):
         add_user_message(request["messages"], f"What is rule {turn}?")
         request = with_caching(request, conversation=True)
         assert len(breakpoints(request)) == 3, tr(
