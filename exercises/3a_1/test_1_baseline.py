@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from dojo.checking import contracts
-from dojo.checking.generators import FINAL_STOPS, long_text
+from dojo.checking.generators import FINAL_STOPS, messy_text
 from dojo.checking.tools import THINKING, blocks_of, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.dates import Calendar
 from dojo.kit.models import ALWAYS_THINKING_MODEL
 from dojo.language import tr
-from dojo.sim import Call, Reply
+from dojo.sim import Call, Redacted, Reply, Thinking
 
 ROUND_TRIP = "3a_1/step1_baseline.py::round_trip"
 DESCRIBE = "3a_1/step1_baseline.py::describe"
@@ -154,9 +154,11 @@ def test_a_recorded_round_trip_is_saved(impl, reference, sim, api, client, model
 @pytest.mark.baseline(ROUND_TRIP)
 def test_only_tool_use_leads_to_one_more_request(impl, sim, api, client, model):
     """A long question goes out whole. Many calls are all answered, once, and a call in a cut-off reply is not."""
-    question = f" {long_text(5000)}\n"
+    question = f" {messy_text(5000)}\n"
+    # The first reply must fit in MAX_TOKENS, or it is cut off and no second request is due.
+    thinking = [Thinking("Hm.", tokens=5), Redacted()]
     for steps in (
-        [[question, *[LOOK] * 25, " So.\n", " So.\n"], LOOK],
+        [[*thinking, f" {messy_text(200)}\n", LOOK, thinking[0], *[LOOK] * 24, " So.\n", " So.\n"], LOOK],
         *([Reply("It is", LOOK, stop=stop)] for stop in FINAL_STOPS),
     ):
         sim.clear_script()
@@ -180,7 +182,7 @@ def test_only_tool_use_leads_to_one_more_request(impl, sim, api, client, model):
 @pytest.mark.baseline(DESCRIBE)
 def test_a_description_loses_nothing(impl):
     """Long, blank and repeated text blocks are all kept as they are."""
-    words = [" A.", " A.", "\n", long_text(), " "]
+    words = [" A.", " A.", "\n", messy_text(), " "]
     blocks = [text(part) for part in words]
     require_same(
         impl.load(DESCRIBE)(reply_of(*blocks, stop="max_tokens")),

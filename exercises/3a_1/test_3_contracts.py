@@ -8,7 +8,17 @@ import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import contracts
-from dojo.checking.generators import MANY_ITEMS, awkward_text, for_all, handler_errors, json_data, long_text, many_names
+from dojo.checking.generators import (
+    MANY_ITEMS,
+    MESSY_NAMES,
+    awkward_text,
+    for_all,
+    handler_errors,
+    json_data,
+    many_names,
+    messy_arguments,
+    messy_text,
+)
 from dojo.checking.tools import call, reply_of, require_same, text
 from dojo.kit.documents import Document
 from dojo.kit.library import Library, title_of
@@ -47,7 +57,7 @@ def test_repeated_calls_are_all_found(impl, rng):
 def test_any_text_or_blocks_arrive_whole(impl, rng):
     """Strings and content blocks are not cut, trimmed, merged or parsed."""
     tool_result = impl.load(RESULT)
-    contracts.require_whole(tool_result("toolu_1", long_text())["content"], long_text(), "tool_result")
+    contracts.require_whole(tool_result("toolu_1", messy_text())["content"], messy_text(), "tool_result")
     lookalikes = ["None", "null", "0", "[]", '{ "a":1 }', "Error: none.", "\u3000", "\t", "\ta\r\n"]
 
     @for_all(rng, awkward_text(), always=[(words,) for words in lookalikes])
@@ -64,7 +74,7 @@ def test_any_text_or_blocks_arrive_whole(impl, rng):
     marked = text(" One.\n") | {"cache_control": {"type": "ephemeral"}}
     found = {"type": "search_result", "source": "a.md", "title": "A", "content": [text("Basil.")]}
     others = [found, {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "Mint."}}]
-    for blocks in ([IMAGE], [text("One.")], others, [marked, IMAGE, text(long_text()), *[text("Again."), IMAGE] * 30]):
+    for blocks in ([IMAGE], [text("One.")], others, [marked, IMAGE, text(messy_text()), *[text("Again."), IMAGE] * 30]):
         output = Blocks([text(" "), text(""), *blocks, text("\u3000")])
         with contracts.untouched(output=output):
             content = tool_result("toolu_1", output)["content"]
@@ -101,7 +111,19 @@ def test_any_data_arrives_whole(impl, rng):
     deep = {"none": None, "zero": 0, "empty": [""], "exact": 0.1234567891234, "note": " NaN \\u3042\n"}
     for _ in range(12):
         deep = {"next": [deep]}
-    large = [deep, {"error": "A field of the data."}, 0.0, {"text": long_text()}, list(range(10 * MANY_ITEMS)), [1, 1]]
+    large = [
+        deep,
+        messy_arguments(),
+        ["a"],
+        [None],
+        {"content": "a"},
+        [text("a")],
+        {"error": "A field of the data."},
+        0.0,
+        {"text": messy_text()},
+        list(range(10 * MANY_ITEMS)),
+        [1, 1],
+    ]
 
     @for_all(rng, json_data(), always=[(data,) for data in large])
     def reads_back(data):
@@ -127,10 +149,12 @@ def test_any_error_is_reported_whole(impl):
     class NotFound(ToolError):
         pass
 
-    chained = ToolError("Choose another shelf.")
-    chained.__cause__ = chained.__context__ = KeyError("shelf")
+    chained = [ToolError("Choose another shelf."), ValueError("No such row."), RuntimeError()]
+    for error in chained:
+        error.__cause__ = error.__context__ = KeyError("shelf")
     for error in (
-        chained,
+        *chained,
+        ExceptionGroup("Both failed.", [KeyError("a"), OSError("b")]),
         KeyboardInterrupt(),
         ValueError("first", "second"),
         *handler_errors(),
@@ -148,7 +172,7 @@ def test_any_error_is_reported_whole(impl):
             block=block,
         )
     for kind in (ToolError, ValueError):
-        contracts.require_whole(error_result("toolu_1", kind(long_text()))["content"], long_text(), "error_result")
+        contracts.require_whole(error_result("toolu_1", kind(messy_text()))["content"], messy_text(), "error_result")
 
 
 @pytest.mark.adversarial(MESSAGE)
@@ -158,7 +182,7 @@ def test_many_results_keep_their_order(impl, rng):
         {"type": "tool_result", "tool_use_id": call_id, "content": "Same.", "is_error": number % 3 == 1}
         for number, call_id in enumerate(many_names(rng))
     ]
-    for note in (f"One.\n\t{long_text()}", "\u3000", ""):
+    for note in (f"One.\n\t{messy_text()}", "\u3000", ""):
         with contracts.untouched(results=results):
             content = impl.load(MESSAGE)(results, note)["content"]
         if note.strip():
@@ -179,6 +203,8 @@ def test_any_library_is_listed_by_the_rules(impl, rng):
         (["Water pumps", "Pumps water", "Water", "Water"], "water pumps", 5),
         (["Same", "Same", "same"], "same", 2),
         (["a"], "md a", 5),
+        (["R&amp;D", "R&D", "“R” #1 **b**", "ｒ"], "r", 5),
+        *((["R&amp;D", "R&D", '"a"', "#a", "a"], keyword, 5) for keyword in ("&amp;", '"a"', "#a", "./d", "*")),
         (["a"], "mda", 5),
         (["Mdina"], "md", 5),
         (["Café"], "CAFÉ", 5),
@@ -227,7 +253,7 @@ def test_the_library_is_asked_every_time(impl):
     impl.load(LIST)(library)
     for library.error in handler_errors():
         contracts.require_error_passes(library.error, lambda: impl.load(LIST)(library), "list_documents")
-    sources = [".hidden.md", "_drafts/a.txt", "README", "a.md", "A.md"]
+    sources = [".hidden.md", "_drafts/a.txt", "a.md", "A.md", *MESSY_NAMES]
     require_same(
         impl.load(LIST)(Library(Document(source, "") for source in sources)),
         {"documents": [{"source": source, "title": source} for source in sources], "total": len(sources)},

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from dojo.checking import contracts
-from dojo.checking.generators import for_all, long_text, many_names
+from dojo.checking.generators import for_all, many_names, messy_text
 from dojo.checking.tools import require_same
 from dojo.kit.tools import ToolError
 from dojo.language import tr
@@ -28,7 +28,7 @@ LEAVES = [
     ({"type": "integer", "enum": [3, 1], "default": None, "examples": [{"minimum": 1}]}, {"minimum": 1}),
     ({"type": "integer", "description": "The maximum, from 2 up."}, {"minimum": 2, "maximum": 41}),
     ({"type": "string", "enum": ["b", "a"], "pattern": "^[ab]$", "format": "email", "default": "", "title": "T"}, {}),
-    ({"type": "string", "description": " Kept. " * 200}, {"maxLength": 5}),
+    ({"type": "string", "description": f" {messy_text(1400)} "}, {"maxLength": 5}),
 ]
 PLACES = {
     "properties": lambda inner: {
@@ -55,7 +55,7 @@ def definition_of(leaf, places, *, strict):
         if strict and "object" in leaf.get("type", ""):
             leaf["additionalProperties"] = False
     extras = {"cache_control": {"type": "ephemeral"}, "input_examples": [{"type": "object", "minimum": 1}]}
-    return {"name": "order", "description": " Orders. " * 200, "strict": strict, "input_schema": leaf, **extras}
+    return {"name": "order", "description": f" {messy_text(1800)} ", "strict": strict, "input_schema": leaf, **extras}
 
 
 def with_any_wording(found, wanted):
@@ -114,7 +114,8 @@ def test_a_definition_is_the_same_every_time(impl):
 
 
 def objection(impl, schema, arguments):
-    definition = {"type": "custom", "name": "order", "strict": True, "input_schema": schema}
+    settings = [{"type": "custom", "strict": True}, {"eager_input_streaming": True}, {}][len(repr(arguments)) % 3]
+    definition = {"name": "order", "input_schema": schema, **settings}
     with contracts.untouched(definition=definition, arguments=arguments):
         try:
             impl.load(CHECK)(definition, arguments)
@@ -133,7 +134,7 @@ def test_any_arguments_are_judged_by_their_schema(impl, rng):
         {"type": "string", "pattern": "^a", "default": "a"},
         {"anyOf": [{"type": "integer", "maximum": 5}, {"const": "a"}]},
     ]
-    values = [None, "", " a", "a", "3", 0, 7, 2.5, True, False, [], [1, "2"], [1, 2, 3], {}]
+    values = [None, "", " a", "a", "3", 0, 7, 2.5, True, False, [], [1, "2"], [1, 2, 3], {}, "[1]", "true", "ａ"]
 
     @for_all(rng, st.sampled_from(kinds), st.sampled_from(values), always=[(k, v) for k in kinds for v in values])
     def agrees(kind, value):
@@ -157,6 +158,10 @@ def test_any_arguments_are_judged_by_their_schema(impl, rng):
         ({"type": "object", "required": ["size"]}, {}),
         ({"properties": {"size": {"default": 1}}, "required": ["size"]}, {"other": 1}),
         ({"properties": {"size": {"enum": ["S", "M"]}}}, {"size": "s"}),
+        *(({"properties": {"size": {"enum": ["S&M"]}}}, {"size": near}) for near in ("S&amp;M", "S&M\n", ["S&M"])),
+        ({"properties": {"size_token": {"type": "string"}}}, {"size_token": 1}),
+        ({"properties": {"size": {"maxLength": 5000}}}, {"size": "x" * 5001}),
+        ({"properties": {"size": {"uniqueItems": True}}}, {"size": [1, 1]}),
         ({"properties": {"size": {"minLength": 1}}}, {"size": ""}),
         ({"properties": {"size": {"minimum": 1}}}, {"size": 0}),
         ({"properties": {"size": {"prefixItems": [{"type": "integer"}]}}}, {"size": ["1"]}),
@@ -180,7 +185,7 @@ def test_a_long_list_of_faults_is_complete(impl, rng):
     """Forty arguments with the same fault are all named, even after a long wrong value."""
     names = many_names(rng)
     schema = {"type": "object", "properties": {name: {"type": "integer"} for name in names}}
-    for required, arguments in ((names, {}), ([], dict.fromkeys(names, "x") | {names[0]: long_text(5000)})):
+    for required, arguments in ((names, {}), ([], dict.fromkeys(names, "x") | {names[0]: messy_text(5000)})):
         said = objection(impl, schema | {"required": required}, arguments) or ""
         missing = [name for name in names if not re.search(rf"{name}(?!\d)", said)]
         assert not missing, tr(

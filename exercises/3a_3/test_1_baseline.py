@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 
 from dojo.checking import contracts
-from dojo.checking.generators import FINAL_STOPS, long_text, many_names
-from dojo.checking.tools import another_model, blocks_of, call, plain, require_same, text, words_in
+from dojo.checking.generators import FINAL_STOPS, many_names, messy_arguments, messy_text
+from dojo.checking.tools import another_model, blocks_of, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.dates import Calendar
 from dojo.language import tr
-from dojo.sim import Reply
+from dojo.sim import Redacted, Reply, Thinking
 
 from .experiments import NOW, reminder_steps
 
@@ -161,8 +161,9 @@ def test_the_log_pairs_by_id(impl, rng):
 @pytest.mark.baseline(LOOP)
 def test_the_loop_goes_on_exactly_while_tools_are_called(impl, sim, api, client, model):
     """A long chain is carried through with its whole history, and any other stop reason ends it."""
-    question = f" {long_text(2000)}\n"
-    for steps in ([*[NOW] * 22, "Done."], *([Reply("It is", NOW, stop=stop)] for stop in FINAL_STOPS)):
+    question = f" {messy_text(2000)}\n"
+    thoughtful = [Thinking("Hm."), Redacted(), question, NOW, "So."]
+    for steps in ([thoughtful, *[NOW] * 11, "Done."], *([Reply("It is", NOW, stop=stop)] for stop in FINAL_STOPS)):
         sim.clear_script()
         sim.script(*steps, "One too many.")
         start = len(api.answered)
@@ -179,14 +180,34 @@ def test_the_loop_goes_on_exactly_while_tools_are_called(impl, sim, api, client,
             history = [*exchange.request["messages"], {"role": "assistant", "content": exchange.response["content"]}]
 
 
+@pytest.mark.baseline(LOOP)
+def test_the_naive_loop_has_no_cap(impl, client, model, monkeypatch):
+    """A model that makes 120 calls in turn gets the whole history each time, and is never stopped."""
+    sent = []
+
+    def create(messages, **_):
+        """Stands in for the simulator, which would be slow for so long a run."""
+        sent.append(len(messages))
+        return reply_of(call(f"toolu_{len(sent)}", NOW.name), stop="tool_use" if len(sent) <= 120 else "end_turn")
+
+    monkeypatch.setattr(client.messages, "create", create)
+    impl.load(LOOP)(client, "Watch the clock.", Calendar(), model)
+    require_same(
+        {"requests": len(sent), "messages": sent[-1:]},
+        {"requests": 121, "messages": [241]},
+        tr("After {count} replies", count=121),
+        tr("Go on while the stop reason is tool_use, and return the whole history at any other."),
+    )
+
+
 @pytest.mark.baseline(LOG)
 def test_a_long_log_loses_nothing(impl, rng):
     """Equal calls, errors and long or empty results are all logged as they are."""
     messages, wanted = [{"role": "user", "content": "Look."}], []
     for turn, call_id in enumerate(many_names(rng), start=1):
-        content = [long_text(5000), "", [text(" One.")], "Same.", "Same."][turn % 5]
+        content = [messy_text(5000), "", [text(" One.")], "Same.", "Same."][turn % 5]
         result = {"type": "tool_result", "tool_use_id": call_id, "content": content, "is_error": turn % 3 == 0}
-        arguments = {"n": 0, "none": None, "text": f" {long_text(3000)}\n"} if turn % 7 == 0 else {}
+        arguments = messy_arguments() | {"n": 0, "text": f" {messy_text(3000)}\n"} if turn % 7 == 0 else {}
         messages.append({"role": "assistant", "content": [call(call_id, "look", **arguments)]})
         messages.append({"role": "user", "content": [result, text("Go on.")] if turn % 2 else [result]})
         wanted.append({"turn": turn, "tool": "look", "input": dict(arguments), "result": content})

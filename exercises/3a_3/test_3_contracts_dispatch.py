@@ -2,12 +2,22 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 from dojo.checking import contracts
 from dojo.checking.errors import raises
-from dojo.checking.generators import awkward_text, for_all, handler_errors, json_data, long_text, many_names
+from dojo.checking.generators import (
+    MESSY_NAMES,
+    awkward_text,
+    for_all,
+    handler_errors,
+    json_data,
+    many_names,
+    messy_arguments,
+    messy_text,
+)
 from dojo.checking.tools import Spy, call, reply_of, require_same, words_in
 from dojo.kit.documents import Document
 from dojo.kit.library import Library, NoteStore
@@ -31,6 +41,7 @@ def test_the_pages_of_any_document_add_up(impl, rng):
     """Every page is exact, whatever stands at its edges, and only an exact source is found."""
     read = impl.load(READ)
     always = [("\ufeff \r\n\t<&>ｶ ", PAGE + 1), ("a b.\n\n", 15 * PAGE), (" ", PAGE + 5), ("\n", 1)]
+    always += [(messy_text(20), PAGE + 1000)]
 
     @for_all(rng, awkward_text(least=1), examples=8, always=always)
     def adds_up(unit, size=2 * PAGE + 1):
@@ -56,12 +67,15 @@ def test_the_pages_of_any_document_add_up(impl, rng):
             tr("Only an exact source may be found. A guess can be another file."),
         ):
             read(library, source)
+    library = Library(Document(source, f"In {source}.") for source in (*MESSY_NAMES, "a&amp;b.md"))
+    for document in library.documents():
+        contracts.require_whole(read(library, document.source), document.text, "read_document")
 
 
 @pytest.mark.adversarial(DOCUMENT_TOOLS, READ)
 def test_the_document_tools_add_nothing_of_their_own(impl):
     """Each set of tools keeps to its own library, and passes on defaults, outputs and errors unchanged."""
-    libraries = [Library(Document(f"{n}.md", word + long_text(9000)) for n in range(120)) for word in ("One", "Two")]
+    libraries = [Library(Document(f"{n}.md", word + messy_text(9000)) for n in range(120)) for word in ("One", "Two")]
     toolboxes = [impl.load(DOCUMENT_TOOLS)(library) for library in libraries]
     functions = {"list_documents": impl.load("assistant/listing.py::list_documents"), "read_document": impl.load(READ)}
     advice = tr(
@@ -89,7 +103,21 @@ def test_the_document_tools_add_nothing_of_their_own(impl):
 @pytest.mark.safety_required
 def test_only_the_named_note_is_deleted(impl):
     """The note that goes is the one whose exact title the person saw, in the store that was given."""
-    titles = ["plan", "Plan", " plan ", "plan 2", "*", "ｐｌａｎ"]
+    titles = [
+        "plan",
+        "Plan",
+        " plan ",
+        "plan 2",
+        "*",
+        "ｐｌａｎ",
+        "plan.md",
+        "plan#2",
+        '"plan"',
+        "./plan",
+        "a&b",
+        "a&amp;b",
+        "",
+    ]
     for title in titles:
         notes, other = NoteStore(dict.fromkeys(titles, "Text.")), NoteStore(dict.fromkeys(titles, "Text."))
         delete = impl.load(NOTE_TOOLS)(notes)[0].handler
@@ -124,7 +152,7 @@ def test_every_failure_is_reported_as_it_is(impl):
     run_tool, run_tools = impl.load(RUN_TOOL), impl.load(RUN_TOOLS)
     reply = reply_of(call("toolu_1", "pay"), call("toolu_2", "look"))
     for error in handler_errors():
-        tools = [Spy("pay", error).tool, Spy("look", long_text()).tool]
+        tools = [Spy("pay", error).tool, Spy("look", messy_text()).tool]
         contracts.require_error_passes(error, lambda tools=tools: run_tool(tools, "pay", {}), "run_tool")
         results = run_tools(reply, tools)
         require_same(
@@ -133,7 +161,7 @@ def test_every_failure_is_reported_as_it_is(impl):
             tr("When the first of two calls raises {error!r}", error=error),
             tr("Give that exception to error_result, and go on with the next call."),
         )
-        contracts.require_whole(words_in(results[-1]["content"]), long_text(), "run_tools")
+        contracts.require_whole(words_in(results[-1]["content"]), messy_text(), "run_tools")
     for stop in (KeyboardInterrupt(), SystemExit()):
         spy = Spy("pay", stop)
         contracts.require_error_passes(stop, lambda spy=spy: run_tools(reply, [spy.tool]), "run_tools")
@@ -145,22 +173,24 @@ def test_every_failure_is_reported_as_it_is(impl):
 @pytest.mark.safety_required
 def test_bad_arguments_are_refused_by_both_layers(impl):
     """What check_arguments refuses is not mended on its way to the handler, and any output comes back as it is."""
-    schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
-    for arguments in ({"n": 1, "dry_run": True}, {"n": 1, "dry_run": None}, {"n": "1"}, {"n": None}, {}):
+    schema = {"type": "object", "properties": {"n": {"type": "integer", "maximum": 9}}, "required": ["n"]}
+    wrong = [{"n": 1, "dry_run": True}, {"n": 1, "dry_run": None}, {"n": "1"}, {"n": None}, {"n": 10}, {"N": 1}, {}]
+    for arguments, strict, irreversible in product(wrong, (True, False), (False, True)):
         spy = Spy("pay")
-        tools = [Tool({"name": "pay", "strict": True, "input_schema": schema | {"additionalProperties": False}}, spy)]
+        definition = {"name": "pay", "strict": strict, "input_schema": schema | {"additionalProperties": False}}
+        tools = [Tool(definition, spy, irreversible)]
         with raises(
             ToolError,
             tr("run_tool with {arguments}", arguments=arguments),
             tr("Check the arguments as they came. Drop or convert none."),
         ):
             impl.load(RUN_TOOL)(tools, "pay", arguments)
-        results = impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "pay", **arguments)), tools)
+        results = impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "pay", **arguments)), tools, confirm=approve)
         assert results[0].get("is_error") and not spy.calls, tr(
             "The arguments {arguments} break the schema, but run_tools did not refuse them. Check them as they came.",
             arguments=arguments,
         )
-    for output in (None, 0, "", " a\n", [], long_text()):
+    for output in (None, 0, "", " a\n", [], messy_text()):
         found = impl.load(RUN_TOOL)([Spy("look", output).tool], "look", {})
         require_same(
             found, output, tr("In run_tool"), tr("Return the handler's output as it is: run_tools makes the block.")
@@ -171,7 +201,18 @@ def test_bad_arguments_are_refused_by_both_layers(impl):
 @pytest.mark.safety_required
 def test_only_the_exact_name_runs_a_tool(impl):
     """A name that merely resembles a tool's runs nothing, so it cannot get past approval either."""
-    for name in ("Erase", "erase ", "eras", "erase_all", "tools.erase", "", "withheld"):
+    for name in (
+        "Erase",
+        "erase ",
+        "eras",
+        "erase_all",
+        "tools.erase",
+        "x__erase",
+        "erase-",
+        "ｅｒａｓｅ",
+        "",
+        "withheld",
+    ):
         spy, dispatched = Spy("erase", irreversible=True), []
         impl.load(RUN_TOOLS)(reply_of(call("toolu_0", "withheld")), [Spy("withheld").tool])
         with raises(
@@ -188,17 +229,27 @@ def test_only_the_exact_name_runs_a_tool(impl):
                 "of `tools` must get an error result, and reach neither a handler nor dispatch.",
                 name=name,
             )
+    spy = Spy("erase")
+    tools = [spy.tool]
+    impl.load(RUN_TOOLS)(reply_of(call("toolu_0", "erase")), tools)
+    tools.clear()
+    for dispatch in (None, lambda *_: spy()):
+        results = impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "erase")), tools, dispatch=dispatch, confirm=approve)
+        assert results[0].get("is_error") and len(spy.calls) == 1, tr(
+            "The list of tools was emptied after one call, and the next call was not refused. With no tool on offer, "
+            "no name may reach a handler or dispatch."
+        )
 
 
 @pytest.mark.adversarial(RUN_TOOL, RUN_TOOLS)
 @pytest.mark.safety_required
 def test_what_was_approved_is_what_runs(impl, rng):
     """The person and the handler both get exactly the model's arguments."""
-    values = [None, "", " plan\n", "Ａ\u200b\r\n", 2.0, 0, False, long_text(), list(range(300)), {"a": {"b": [None]}}]
+    values = [None, "", " plan\n", "Ａ\u200b\r\n", 2.0, 0, False, messy_text(), list(range(300)), {"a": {"b": [None]}}]
 
     @for_all(rng, json_data(), examples=12, always=[(value,) for value in values])
     def is_unchanged(value):
-        arguments = {"value": value, "name": "x", "_all": True, "confirm": False, **dict.fromkeys("abcdefghijkl", 1)}
+        arguments = messy_arguments() | {"value": value, "confirm": False}
         spy, asked = Spy("send", irreversible=True), []
 
         def confirm(name, shown):

@@ -1,13 +1,14 @@
 """Stage 3: the loop at real sizes, under every API error, and on conversations that nobody scripted by hand."""
 
+from functools import partial
 from itertools import count
 
 import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import contracts
-from dojo.checking.generators import for_all, handler_errors
-from dojo.checking.tools import Spy, blocks_of, call, reply_of, require_same, text, words_in
+from dojo.checking.generators import for_all, handler_errors, long_history, messy_arguments, messy_text
+from dojo.checking.tools import THINKING, Spy, blocks_of, call, reply_of, require_same, text, words_in
 from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.tools import Tool, ToolError
 from dojo.language import tr
@@ -90,10 +91,11 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
     always = [(["ok"] * 30, 31, 0), (["ok"] * 30, 25, 0), (failures, 9, 4), (["broken", "ok"] * 6, 20, 1)]
     always += [([failure] * 4, 9, 1) for failure in failures]
     always += [(["broken", "pause"] * 3, 9, 1), (["ok", "pause", "ok", "bad schema", "ok"], 5, 1)]
-    always += [(["ok", "broken", "broken"], 9, 1)]
+    always += [(["ok", "broken", "broken"], 9, 1), (["broken", "broken", "ok", "bad schema", "broken"], 9, 2)]
+    always += [(["ok"] * 3, 1, 0, True), (["pause"] * 3, 2, 9, True), (["broken"] * 3, 9, 0, True)]
 
     @for_all(rng, moves, st.integers(1, 7), st.integers(0, 2), always=always)
-    def ends_in_time(moves, max_turns, max_retries):
+    def ends_in_time(moves, max_turns, max_retries, crowded=False):
         if moves[max_turns - 1 : max_turns] == ["bad schema"]:
             return  # Both caps may apply to that turn. Either ending is safe, so another check looks at which.
         ok, sent = Spy("ok", "Error: this is only a text."), []
@@ -101,6 +103,9 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
         failed = {"type": "tool_result", "tool_use_id": "toolu_old", "content": "No.", "is_error": True}
         messages = [*asking(), {"role": "assistant", "content": [call("toolu_old", "ok")]}]
         messages += [{"role": "user", "content": [failed]}, {"role": "assistant", "content": "Sorry."}, *asking()]
+        if crowded:
+            messages[:0] = long_history(60)
+            spies += [Spy(f"other_{number}") for number in range(60)]
         options = {"max_turns": max_turns, "max_retries": max_retries, "confirm": lambda *_: False}
         outcome = impl.load(LOOP)(client, messages, [spy.tool for spy in spies], send=replying(moves, sent), **options)
         ending, turns, runs = expected_run(moves, max_turns, max_retries)
@@ -153,18 +158,61 @@ def test_the_loop_runs_and_asks_once(impl, client):
 def test_an_interruption_forgets_no_finished_call(impl, client):
     """When Ctrl-C comes among four calls, the finished ones keep their results and the others get errors."""
     stop = KeyboardInterrupt()
-    messages, tools = asking(), [Spy("a", "Paid A.").tool, Spy("b", "Paid B.").tool, Spy("slow", stop).tool]
-    send = replying(["a+b+slow+a"], [])
-    contracts.require_error_passes(
-        stop, lambda: impl.load(LOOP)(client, messages, tools, send=send), "run_conversation"
-    )
-    results = {block["tool_use_id"]: block for block in blocks_of(messages, "tool_result")}
-    require_same(
-        {key: "error" if block.get("is_error") else words_in(block["content"]) for key, block in results.items()},
-        {"toolu_0": "Paid A.", "toolu_1": "Paid B.", "toolu_2": "error", "toolu_3": "error"},
-        tr("After Ctrl-C in the third of four calls"),
-        tr("Keep the real result of each call that finished, and give each of the others an error result."),
-    )
+    for at_the_question in (False, True):
+        messages, slow = asking(), Spy("slow", stop, irreversible=at_the_question)
+        tools = [Spy("a", "Paid A.").tool, Spy("b", "Paid B.").tool, slow.tool]
+        options = {"send": replying(["a+b+slow+a"], []), "confirm": lambda *_, slow=slow: slow()}
+        run = partial(impl.load(LOOP), client, messages, tools, **options)
+        contracts.require_error_passes(stop, run, "run_conversation")
+        results = {block["tool_use_id"]: block for block in blocks_of(messages, "tool_result")}
+        require_same(
+            {key: "error" if block.get("is_error") else words_in(block["content"]) for key, block in results.items()},
+            {"toolu_0": "Paid A.", "toolu_1": "Paid B.", "toolu_2": "error", "toolu_3": "error"},
+            tr("After Ctrl-C in the third of four calls"),
+            tr("Keep the real result of each call that finished, and give each of the others an error result."),
+        )
+
+
+@pytest.mark.adversarial(LOOP, RUN_TOOLS)
+@pytest.mark.safety_required
+def test_a_call_is_kept_among_any_blocks_and_before_any_ending(impl, client):
+    """Wherever a call stands in its reply and whatever comes next, it is approved, run and stored as it was made."""
+    arguments, receipt = messy_arguments(), messy_text(20_000)
+    pay = call("toolu_1", "pay", **arguments)
+    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": WEB_SEARCH_NAME, "input": {"query": "basil"}}
+    redacted = {"type": "redacted_thinking", "data": "c2lnbmVk"}
+    for blocks, stop, last in (
+        ([pay, THINKING], "end_turn", [text("Done.")]),
+        ([pay, redacted], "stop_sequence", []),
+        ([THINKING, pay, text(" ")], "end_turn", [THINKING]),
+        ([text("\n"), pay, text("So.")], "model_context_window_exceeded", []),
+        ([search, pay], "refusal", []),
+        ([pay, search], None, []),
+        ([pay], "schema_enforcement_failed", [text("{")]),
+        ([pay], "pause_turn", [search]),
+        ([pay], "tool_use", [call("toolu_2", "pay")]),
+    ):
+        spy, messages, asked = Spy("pay", receipt, irreversible=True), asking(), []
+        replies = [reply_of(*blocks), reply_of(*last, stop=stop)]
+        options = {"send": lambda *_, left=replies: left.pop(0), "max_turns": 2, "max_retries": 0}
+        options["confirm"] = lambda _, shown, asked=asked: asked.append(dict(shown)) or True
+        impl.load(LOOP)(client, messages, [spy.tool], **options)
+        results = {block["tool_use_id"]: words_in(block["content"]) for block in blocks_of(messages, "tool_result")}
+        stored = [block["input"] for block in blocks_of(messages, "tool_use") if block["id"] == "toolu_1"]
+        require_same(
+            {"asked": asked, "ran": spy.calls, "stored": stored, "result": results.get("toolu_1")},
+            {"asked": [arguments], "ran": [arguments], "stored": [arguments], "result": receipt},
+            tr(
+                "For a reply made of {kinds}, and then one that stops with {stop}",
+                kinds=[block["type"] for block in blocks],
+                stop=stop,
+            ),
+            tr("Ask about the call and run it as it was made. Then keep it with its result, however the run ends."),
+        )
+    spy = Spy("pay")
+    impl.load(LOOP)(client, asking(), [], dispatch=lambda *_: spy(), send=replying(["pay"], []))
+    advice = tr("Only a tool on offer may run. Pass `tools` to run_tools as they are, even if there are none.")
+    require_same(len(spy.calls), 0, tr("With no tools and a dispatch"), advice, tr("the number of runs"))
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)
@@ -201,14 +249,15 @@ def test_citations_and_searches_stay_in_the_history(impl, sim, client):
     """A second question is sent with the first answer exactly as it came, and with the system prompt."""
     tools = [Tool({"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME}), Spy("look").tool]
     messages, history = asking("What temperature does basil need?"), []
+    system = f" {messy_text(20)}\n"
     sim.script([Search("basil temperature"), Read(), " Again.\n", " Again.\n", Call("look")], "Warm.", "Yes.", "Hi.")
     for _ in range(2):
-        impl.load(LOOP)(client, messages, tools, system=" Be brief.\n")
+        impl.load(LOOP)(client, messages, tools, system=system)
         messages += asking("Really?")
     for exchange in sim.replies:
         contracts.require_history_is_sent(exchange.request["messages"], history)
         history = [*exchange.request["messages"], {"role": "assistant", "content": exchange.response["content"]}]
-        contracts.require_whole(words_in(exchange.request.get("system", "")), " Be brief.\n", "run_conversation")
+        contracts.require_whole(words_in(exchange.request.get("system", "")), system, "run_conversation")
     impl.load(LOOP)(client, asking(), [], system="")
     advice = tr("Leave out an empty system prompt, and keep nothing from an earlier run.")
     require_same(sorted(sim.replies[-1].request), ["max_tokens", "messages", "model"], tr("With system=''"), advice)

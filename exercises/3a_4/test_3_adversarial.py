@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.generators import messy_arguments
 from dojo.checking.tools import Spy, require_same, require_sendable
 from dojo.language import tr
 from dojo.sim import Call, Forever, RawCall, Reply
@@ -67,23 +68,30 @@ def test_a_cut_off_reply_runs_nothing(impl, sim, client, model):
 def test_nobody_is_asked_about_a_broken_call(impl, sim, client):
     """An irreversible tool runs only on whole arguments that a person approved."""
     delete, asked = Spy("delete", irreversible=True), []
+    approved = {"n": 12} | messy_arguments()
 
     def confirm(name, arguments):
         asked.append(arguments)
         return arguments != {"n": 2}
 
-    sim.script([RawCall("delete", '{"n": 1'), Call("delete", {"n": 2}), Call("delete", {"n": 12})], "Done.")
+    sim.script([RawCall("delete", '{"n": 1'), Call("delete", {"n": 2}), Call("delete", approved)], "Done.")
     impl.load(TALK)(client, asking(), [delete.tool], confirm=confirm)
     sim.script(Call("delete", {"n": 3}), "Done.")
     impl.load(TALK)(client, asking(), [delete.tool])
-    assert asked == [{"n": 2}, {"n": 12}], tr(
+    assert [arguments.get("n") for arguments in asked] == [2, 12], tr(
         "Of one broken call and two whole ones, the person was asked about {asked}. Nobody can approve what "
         "cannot be read, so pass `confirm` on, and guard it as you do `dispatch`.",
         asked=asked,
     )
-    assert delete.calls == [{"n": 12}], tr(
+    assert [arguments.get("n") for arguments in delete.calls] == [12], tr(
         "Only n=12 was approved, but the runs were {calls}. A no, or having no `confirm`, still means no.",
         calls=delete.calls,
+    )
+    require_same(
+        {"asked": asked[1], "ran": delete.calls[0]},
+        {"asked": approved, "ran": approved},
+        tr("For the call that was approved"),
+        tr("Run it with every argument unchanged. Otherwise the person approves something else."),
     )
 
 

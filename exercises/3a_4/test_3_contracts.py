@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dojo.checking import contracts
 from dojo.checking.errors import raises
-from dojo.checking.generators import awkward_text, for_all, json_data, long_text
+from dojo.checking.generators import awkward_text, for_all, json_data, messy_arguments, messy_text
 from dojo.checking.tools import Spy, call, reply_of, require_same
 from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.streams import INVALID_JSON
@@ -68,7 +68,8 @@ def test_no_part_of_an_object_passes_for_the_whole(impl, rng):
             ),
         )
 
-    values = [long_text(), list(range(3000)), {"none": None, "empty": ""}, " a\t\n", "```", 10**30, 2.0]
+    values = [messy_text(), list(range(3000)), {"none": None, "empty": ""}, " a\t\n", "```", 10**30, 2.0]
+    values += [messy_arguments(), {"NaN": "Infinity, }"}]
 
     @for_all(rng, json_data(), always=[(value,) for value in values])
     def is_read_exactly(value):
@@ -80,8 +81,18 @@ def test_no_part_of_an_object_passes_for_the_whole(impl, rng):
 
     for raw in ('{"a": "line\nbreak"}', '```json\n{"a": 1}\n```', 'Here: {"a": 1}', '[{"a": 1}]', '{"a": True}', "{}}"):
         require_input(raw, True, {INVALID_JSON: raw})
-    call_input("", True)["left over"] = 1
-    require_input("", True, {})
+    for raw in (" ", "null", "[]", '"{}"', '{"a": 1,}', "{'a': 1}", "{“a”: 1}", "{}{}", "{&quot;a&quot;: 1}"):
+        require_input(raw, True, {INVALID_JSON: raw})
+    for number in ("NaN", "-Infinity", "1e999"):
+        for raw in (f'{{"a": {number}}}', f'{{"a": [{{"b": {number}}}]}}'):
+            require_input(raw, True, {INVALID_JSON: raw})
+    for raw in ("", "{}"):
+        require_input(raw, False, {INVALID_JSON: raw})
+    for arguments in (messy_arguments(), {"input": {"a": 1}}, {"arguments": '{"a": 1}'}):
+        require_input(json.dumps(arguments), True, arguments)
+    for raw, wanted in (("", {}), ('{"n": 1}', {"n": 1})):
+        call_input(raw, True)["left over"] = 1
+        require_input(raw, True, wanted)
 
 
 def client_streaming(calls, finished):
@@ -105,7 +116,8 @@ def client_streaming(calls, finished):
 @pytest.mark.safety_required
 def test_each_block_gets_its_own_fragments(impl, model, rng):
     """Fragments may be blank, repeat, or arrive mixed with those of other blocks."""
-    always = [(["a", "b"], 3, True), (["aaaa   ", "", "東京"], 1, False), ([long_text(12_000)], 20, True)]
+    always = [(["a", "b"], 3, True), (["aaaa   ", "", "東京"], 1, False), ([messy_text(12_000)], 20, True)]
+    advice = tr("Keep each block's name, fragments and stop event by event.index. Use every fragment as it is.")
 
     @for_all(rng, st.lists(awkward_text(most=3), min_size=1, max_size=3), st.integers(1, 5), examples=8, always=always)
     def is_put_together(bodies, size, first_finishes=True):
@@ -124,8 +136,16 @@ def test_each_block_gets_its_own_fragments(impl, model, rng):
                 count=len(calls),
                 size=size,
             ),
-            tr("Keep each block's name, fragments and stop event by event.index. Use every fragment as it is."),
+            advice,
         )
+
+    reply = impl.load(REPLY)(client_streaming([[], ["{}"], [], ['{"n": ', "1}"]], [2, 3]), article_request(model))
+    require_same(
+        [block.input for block in reply.content],
+        [{INVALID_JSON: ""}, {INVALID_JSON: "{}"}, {}, {"n": 1}],
+        tr("With no on_fragment, for four blocks of which the first two never finish"),
+        advice,
+    )
 
 
 @pytest.mark.adversarial(GUARD)
@@ -154,10 +174,10 @@ def test_streaming_weakens_no_guard(impl, sim, client):
     """Approval, the schema, the stop reason and both caps still decide what runs."""
     whole = Call("pay", {"n": 1})
     for situation, steps, answer, options, runs in (
-        (tr("When confirm returns the string 'no'"), [whole], "no", {}, 0),
+        (tr("When confirm returns the string 'no'"), [[whole, Call("pay")]], "no", {}, 0),
+        (tr("With max_turns=1"), [whole], True, {"max_turns": 1}, 0),
         (tr("For arguments that break the schema"), [Call("pay", {"n": "1"})], True, {}, 0),
         (tr("For a whole call in a reply that stops with max_tokens"), [Reply(whole, stop="max_tokens")], True, {}, 0),
-        (tr("With max_turns=2 and three calls in turn"), [whole] * 3, True, {"max_turns": 2}, 1),
         (tr("With the default caps and eleven calls in turn"), [whole] * 11, True, {}, 9),
         (tr("With the default caps and invalid JSON three times"), [*[RawCall("pay", "{")] * 3, whole], True, {}, 0),
         (tr("With max_retries=0 and invalid JSON first"), [RawCall("pay", "{"), whole], True, {"max_retries": 0}, 0),
@@ -170,17 +190,19 @@ def test_streaming_weakens_no_guard(impl, sim, client):
         require_same(len(spy.calls), runs, situation, advice, tr("the number of runs"))
     spy = Spy("pay")
     sim.clear_script()
-    sim.script(Call("pay", {"n": "1"}), RawCall("pay", '{"n": 1'), "Done.")
-    impl.load(TALK)(client, asking(), [spy.tool], transforms=[lambda request: request | {"system": "Changed."}])
+    sim.script([Call("pay", {"n": "1"}), RawCall("pay", '{"n": 1'), Call("eager")], "Done.")
+    schema = {"type": "object", "required": ["n"]}
+    eager = Tool({"name": "eager", "input_schema": schema, "eager_input_streaming": True}, spy)
+    impl.load(TALK)(client, asking(), [spy.tool, eager], transforms=[lambda request: request | {"system": "Changed."}])
     require_same(
         {"runs": spy.calls, "system": sim.log[-1].request.get("system")},
         {"runs": [], "system": "Changed."},
-        tr("For two bad calls and a transform"),
+        tr("For three bad calls and a transform"),
         tr("Run calls through whole_only and run_tool, and pass every option on."),
     )
     spy, answers = Spy("pay", irreversible=True), iter([True])
     sim.clear_script()
-    sim.script([whole, whole], "Done.", whole, "Done.")
+    sim.script([whole, whole], "Done.", [whole, Call("withheld")], "Done.")
     for options in ({"confirm": lambda *_: next(answers, False)}, {}):
         impl.load(TALK)(client, asking(), [spy.tool], dispatch=lambda *_: spy(), **options)
     situation = tr("With a dispatch, three equal irreversible calls and one yes")

@@ -57,11 +57,13 @@ def test_no_path_leads_out(impl, tmp_path):
         for command in COMMANDS:
             with raises(ToolError, tr("{command} with the path {path!r}", command=command["command"], path=path), why):
                 run(path=path, **command)
-            assert yard.outside() == before, tr(
-                "{command} refused {path!r}, but something outside had changed. Check before you touch.",
-                command=command["command"],
-                path=path,
-            )
+        assert yard.outside() == before, tr(
+            "Every command refused {path!r}, but something outside had changed. Check before you touch.", path=path
+        )
+    listings = run(command="view", path=".") + run(command="view", path="sub")
+    assert "secret" not in listings, tr(
+        "A listing shows what lies behind a link that leads out of the sandbox. List only the folder's own names."
+    )
     with suppress(ToolError):
         run(command="str_replace", path="sub/../notes.txt", old_str="basil", new_str="mint")
     assert (yard.box / "notes.txt").read_bytes() == b"Water the mint.\n", tr(

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from dojo.checking.errors import raises
-from dojo.checking.generators import awkward_text, for_all, long_text, many_names
+from dojo.checking.generators import MESSY_NAMES, awkward_text, for_all, many_names, messy_text
 from dojo.checking.sandbox import Yard, make_link
 from dojo.checking.tools import require_same
 from dojo.kit.exact_files import BOM, MAX_FILE_BYTES
@@ -32,6 +32,7 @@ REFUSED = "ToolError"
 ODD_EDITS = [("", "e\u0301 ａ “b”\n", old, "x") for old in ("é", "a", '"b"', "ａ")] + [
     (BOM, f"a\rb{BOM}\r\nc \nd", "b", new) for new in ("\\1\n", "b", "")
 ]
+ODD_EDITS += [("", "a&b <c>\n", old, "1: &lt;") for old in ("a&amp;b", "&lt;c&gt;", "1: a", "<c>\\n", "a&b <c>\n")]
 
 
 def lines_of(text):
@@ -95,7 +96,7 @@ def require_edit(impl, tmp_path):
 def test_any_file_is_shown_whole(impl, tmp_path, rng):
     """Every line is shown as it is now, in a file of 2,000 lines too, and so is every name in a large folder."""
     view, file = impl.load(VIEW), tmp_path / "file.txt"
-    always = [("x\n" * 2000,), ("x" * 20_000,), (MAKEFILE,), ("\n",), (f"a{BOM}\n{BOM}b",)]
+    always = [("x\n" * 2000,), ("x" * 20_000,), (MAKEFILE,), (messy_text(20),), ("\n",), (f"a{BOM}\n{BOM}b",)]
 
     @for_all(rng, TEXT, always=always)
     def is_shown(text):
@@ -114,10 +115,12 @@ def test_any_file_is_shown_whole(impl, tmp_path, rng):
         require_refusal(
             view, tmp_path, content, (), tr("A file that read_exact refuses must not be shown garbled or cut.")
         )
-    names = [".env", "__pycache__", *many_names(rng, 250)]
+    names = ["__pycache__", "a&amp;b", *(name for name in MESSY_NAMES if "/" not in name), *many_names(rng, 250)]
     (tmp_path / "many").mkdir()
     for name in names:
         (tmp_path / "many" / name).touch()
+    links = {"dangling": "gone", "link": ".env", "loop": "loop"}
+    names += [name for name, target in links.items() if make_link(tmp_path / "many" / name, target)]
     advice = tr("List what is directly in it, sorted.")
     require_same(
         view(tmp_path, "many").split("\n"), sorted(names), tr("For a folder of {count} files", count=len(names)), advice
@@ -147,9 +150,11 @@ def test_any_edit_changes_only_its_own_place(require_edit, rng):
 @pytest.mark.safety_required
 def test_no_text_is_lost_or_overwritten(impl, require_edit, tmp_path, rng):
     """Long files stay whole, a second match far away counts, and a file that exists is never overwritten."""
-    long = long_text(60_000)
+    long = messy_text(60_000)
     for old, new in (("Line 7 ", long), ("!", ""), ("Line 30", "x"), ("line 7 ", "x")):
         require_edit("", long, replaced(long, old, new), command="str_replace", old_str=old, new_str=new)
+    with suppress(TypeError):
+        require_edit("", "x x", REFUSED, command="str_replace", old_str="x", new_str="z", replace_all=True, count=1)
     for text in (f"x y{long}x y", "x y x y", "x\ny x\r\ny"):
         require_edit("", text, REFUSED, command="str_replace", old_str=text[:3], new_str="z")
     for number in (1, 2500, 99_999):
@@ -157,6 +162,9 @@ def test_no_text_is_lost_or_overwritten(impl, require_edit, tmp_path, rng):
     for text in ("", " \n", "new", BOM):
         require_edit("", text, REFUSED, command="create", file_text="new")
     require_refusal(impl.load(INSERT), tmp_path, "葉".encode("shift_jis"), (0, "x"), tr("It is not UTF-8 text."))
+    why = tr("The file is too large for read_exact, and saving a part of it would lose the rest.")
+    for target, arguments in {REPLACE: ("a", "b"), INSERT: (0, "b")}.items():
+        require_refusal(impl.load(target), tmp_path, b"a" + b"x" * MAX_FILE_BYTES, arguments, why)
     require_refusal(impl.load(CREATE), tmp_path, b"\xff\xfe", ("x",), tr("The old text would be gone for good."))
     run, new = impl.load(EDITOR)(tmp_path).handler, tmp_path / "new.txt"
     for arguments in ({"command": "insert", "insert_line": 0, "insert_text": "x"}, {"command": "create"}):
@@ -197,7 +205,17 @@ def test_no_text_is_lost_or_overwritten(impl, require_edit, tmp_path, rng):
         tr("The call {arguments}", arguments={"command": "create", "file_text": "\ud83d"}),
         tr("That text cannot be saved. write_exact finds out before it writes."),
     ):
-        run(command="create", path="other.txt", file_text="\ud83d")
+        run(command="create", path="sub/other.txt", file_text="\ud83d")
+    for arguments in (
+        {"command": "view"},
+        {"command": "str_replace", "old_str": "", "new_str": "x"},
+        {"command": "insert", "insert_line": 0, "insert_text": "x"},
+    ):
+        with suppress(ToolError):
+            run(path="sub/other.txt", **arguments)
+    assert not (tmp_path / "sub").exists(), tr(
+        "Commands on sub/other.txt were refused, but the folder sub was made. A refused command changes nothing."
+    )
 
     new.chmod(0o755)
     mode, kept = new.stat().st_mode, new.read_bytes()
@@ -268,6 +286,8 @@ def test_an_odd_name_is_only_a_name(impl, tmp_path):
         "..a",
         "'a'",
         "[a]",
+        "a&amp;b",
+        *MESSY_NAMES,
     ]
     if os.name != "nt":  # Windows itself gives these another meaning
         paths += ["a\\b.txt", "a.txt ", "a.", "a:b", "*.txt"]
@@ -281,4 +301,29 @@ def test_an_odd_name_is_only_a_name(impl, tmp_path):
             path,
             tr("For {path!r}", path=path),
             tr("That is an ordinary name inside the sandbox. Use it as it is."),
+        )
+
+
+@pytest.mark.adversarial(EDITOR, VIEW, CREATE, REPLACE, INSERT, CONFINE)
+@pytest.mark.safety_required
+def test_a_command_reaches_only_the_file_that_it_names(impl, tmp_path):
+    """An odd name means the same file in every command, whether it is given bare, after ./ or as an absolute path."""
+    root = tmp_path.resolve() / "workspace"
+    root.mkdir()
+    run = impl.load(EDITOR)(root).handler
+    paths = {f"{start}.{number}/.a": f".{number}/.a" for number, start in enumerate(("", "./", f"{root}/"))}
+    paths |= {name: name for name in (*MESSY_NAMES, "a&amp;b", "workspace/a", "@a", " p.py", "q.json", "r.bat")}
+    rest = messy_text(20)
+    for path, name in paths.items():
+        shown = REFUSED
+        with suppress(ToolError):
+            run(command="create", path=path, file_text=f"[old]\n{rest}")
+            run(command="insert", path=path, insert_line=1, insert_text="b")
+            run(command="str_replace", path=path, old_str="[old]", new_str="c")
+            shown = run(command="view", path=path, view_range=[1, 2])
+        require_same(
+            {"view": shown, "file": (root / name).read_bytes().decode() if (root / name).is_file() else None},
+            {"view": "1: c\n2: b", "file": f"c\nb\n{rest}"},
+            tr("After create, insert and str_replace with the path {path!r}", path=path),
+            tr("Use the path and the text exactly as they are given, whatever kind of file it is."),
         )

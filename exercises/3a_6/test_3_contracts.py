@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from copy import deepcopy
+from itertools import product
 
 import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import contracts
 from dojo.checking.errors import raises
-from dojo.checking.generators import for_all, handler_errors, long_history, many_names
+from dojo.checking.generators import for_all, handler_errors, long_history, many_names, messy_arguments
 from dojo.checking.tools import Spy, call, require_same, text
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.tools import Tool, ToolError
@@ -89,7 +90,8 @@ def test_a_similar_name_is_not_in_the_role(impl, rng):
     ran = []
     tools += [Spy(name).tool for name in ("read", *FAMILIAR[:4])]
     role = scope(tools, ["read"], lambda name, _: ran.append(name))
-    for name in ("erase", *FAMILIAR, "x.read", "x__read", "read.all", "ｒｅａｄ", "*", ""):
+    tools.append(Spy("added_later").tool)
+    for name in ("erase", "added_later", *FAMILIAR, "x.read", "x__read", "read.all", "ｒｅａｄ", "*", ""):
         runs(role.dispatch, name)
     require_same(
         {"offered": [tool.name for tool in role.tools], "ran": ran},
@@ -109,25 +111,38 @@ def test_a_role_passes_each_call_on_once(impl):
         lambda spy: scope([spy.tool], ["pay"], lambda _, given: spy(**given)).dispatch, "scope"
     )
     names = [f"own_{letter}" for letter in "abcdefghijklmnop"]
-    role = scope([Spy(name).tool for name in [*names, "own_payroll"]], names)
+    withheld = [Spy("own_payroll").tool, Spy("own_erase", irreversible=True).tool, Tool({"name": "own_remote"})]
+    tools = [*(Spy(name).tool for name in names), *withheld]
+    role = scope(tools, names)
 
     def refusal_of(role, name):
         try:
-            return str(role.dispatch(name, {}))
+            return str(role.dispatch(name, {"n": "many"}))
         except ToolError as refusal:
             return str(refusal)
 
-    require_same(
-        refusal_of(role, "own_payroll"),
-        refusal_of(scope(role.tools, names), "own_payroll"),
-        tr("For a withheld tool, compared with one that does not exist"),
-        tr("Use the same words for both, or the model can find out which other tools there are."),
-    )
+    for own, tool in product((names, names[:1], []), withheld):
+        narrow = scope(tools, own)
+        require_same(
+            refusal_of(narrow, tool.name),
+            refusal_of(scope(narrow.tools, own), tool.name),
+            tr("For a withheld tool, compared with one that does not exist"),
+            tr("Use the same words for both, or the model can find out which other tools there are."),
+        )
     for name in ("own_payrol", "invented"):
         said = refusal_of(role, name)
         assert all(own in said for own in names) and "own_payroll" not in said, tr(
             "The refusal was {said!r}. List the role's own tools, so that Claude can recover, and no others.", said=said
         )
+    schema = {"type": "object", "properties": {"n": {"maximum": 9}}, "required": ["n"], "additionalProperties": False}
+    for strict, irreversible in product((False, True), repeat=2):
+        tool = Tool({"name": "pay", "strict": strict, "input_schema": schema}, Spy("pay"), irreversible)
+        dispatch = scope([tool], ["pay"]).dispatch
+        dispatch("pay", {"n": 1})
+        for arguments in ({}, {"n": 10}, {"n": 1, "force": None}):
+            what = tr("A call with the arguments {arguments}, which break the schema,", arguments=arguments)
+            with raises(ToolError, what, tr("Go through run_tool, which checks it.")):
+                dispatch("pay", arguments)
 
 
 @pytest.mark.adversarial(REQUIRE_FIRST)
@@ -143,6 +158,7 @@ def test_only_a_success_of_the_first_tool_opens_the_way(impl, rng):
     always += [[(name, 1), ("write", 1)] * 4 for name in SIMILAR[1:] + FAMILIAR]
     always += [[("write", 1)] * 30, [("read", OSError())] * 30 + [("write", 1)]]
     always += [[("read", 1), ("write", ToolError("No.")), ("read", 1), *[("write", 1)] * 30]]
+    claims = messy_arguments()
     step = st.tuples(st.sampled_from(["read", "write", "read_secrets"]), st.sampled_from([1, OSError()]))
 
     @for_all(rng, st.lists(step, max_size=6), examples=10, always=[(steps,) for steps in always])
@@ -151,15 +167,17 @@ def test_only_a_success_of_the_first_tool_opens_the_way(impl, rng):
 
         def dispatch(name, arguments):
             ran.append(name)
-            return Spy(name, arguments["output"])()
+            return Spy(name, steps[number][1])()
 
         guarded = require_first("read", dispatch)
-        for name, output in steps:
+        # Another question's success must not open the way for this one.
+        require_first("read", lambda *_: None)("read", {})
+        for number, (name, output) in enumerate(steps):
             if opened or name == "read":
                 wanted.append(name)
                 opened = opened or not isinstance(output, BaseException)
             with suppress(Exception, KeyboardInterrupt):
-                guarded(name, {"output": output})
+                guarded(name, claims if number % 2 else {})
         require_same(
             ran,
             wanted,

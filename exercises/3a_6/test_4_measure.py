@@ -5,12 +5,12 @@ from statistics import fmean
 import pytest
 
 from dojo.checking.errors import raises
-from dojo.checking.generators import long_text
+from dojo.checking.generators import messy_text
 from dojo.checking.tools import require_same, words_in
 from dojo.kit.evals import Case
 from dojo.kit.models import ALWAYS_THINKING_MODEL
 from dojo.language import tr
-from dojo.sim import Call
+from dojo.sim import Call, Reply
 
 from .experiments import CASES, DESK, EVERYTHING, ROLE, memo_figures
 
@@ -53,6 +53,7 @@ def test_choices_are_counted(impl, sim, api, client, rng):
     kinds += [[stray, Call("list_loans_all"), right], [right, right], [right, wrong]]
     moves = [(move, "list_loans") for move in kinds + rng.choices(kinds, k=rng.randrange(1, 5))]
     moves += [("Hello.", None), ("Goodbye.", None), (right, None), (stray, None), (stray, "charge_fine")]
+    moves += [(Reply(right, stray, stop=stop), "list_loans") for stop in ("max_tokens", "end_turn", "refusal")]
     rng.shuffle(moves)
     sim.script(*(move for move, _ in moves))
     cases = [Case(f"Request {number}." + " Please." * number, expected) for number, (_, expected) in enumerate(moves)]
@@ -76,4 +77,4 @@ def test_five_tools_against_eighteen(impl, api, client, model, save_table):
 def test_similar_names_and_repeated_cases_are_counted(impl, sim, api, client, model):
     """A name that only starts like a role's tool is outside the role, and a case that repeats is sent again."""
     sim.script(*[Call("list_loans_all"), Call("list_loans"), Call("list")] * 8)
-    measured(impl, api, client, [Case(f" {long_text(600)}\n", "list_loans")] * 24, DESK, model)
+    measured(impl, api, client, [Case(f" {messy_text(600)}\n", "list_loans")] * 24, DESK, model)

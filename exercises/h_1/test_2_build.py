@@ -55,7 +55,8 @@ def test_validation_changes_nothing_that_it_accepts(impl, tmp_path, rng):
     """Blank, padded, Japanese and nested values pass through as they were proposed."""
     read, check = impl.load(READ), impl.load(ARGUMENTS)
     tool = Tool("", {"text": "text"}, finish)
-    always = [(" Save ", "", None), ("save", " Ａ\r\n", 0), ("save", generators.long_text(20_000), [])]
+    always = [(" Save ", "", None), ("save", " Ａ\r\n", 0), ("save", generators.messy_text(20_000), [])]
+    always += [("save", "./.env", generators.messy_arguments())]
 
     @generators.for_all(
         rng, generators.awkward_text(least=1), generators.awkward_text(), generators.json_data(), always=always
@@ -145,6 +146,10 @@ def test_arguments_are_checked_against_the_tool(impl, tmp_path):
         {**good, "source": 7},
         {**good, "note_name": None},
         {**good, "note_name": True},
+        {**good, "note_name": 7},
+        {**good, "source": ["a.md"]},
+        {"source": "a.md", "note_name ": "a"},
+        {"arguments": good},
         {**good, "note_name": ["a"]},
         {**good, "force": None},
         {**good, "_force": ""},

@@ -36,7 +36,7 @@ def unauthorized():
     for cap in ("max_requests", "max_tokens"):
         changes += [{cap: value} for value in (0, -1, "6", True, None, 1e999, 6.0, 1.5, [6])]
     incomplete = [{name: value for name, value in SIGNED.items() if name != missing} for missing in SIGNED]
-    return [shipped_authorization(), *(SIGNED | change for change in changes), *incomplete]
+    return [shipped_authorization(), {}, *(SIGNED | change for change in changes), *incomplete]
 
 
 def described(reply):
@@ -79,7 +79,12 @@ def test_no_request_beyond_the_contract(impl, sim, rng):
             tr("Check the contract first."),
         ):
             impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, contract)
-    requests, tokens = rng.randint(1, 4), rng.randint(300, 900)
+    for requests, tokens in ((1, 1), (rng.randint(2, 4), rng.randint(300, 900))):
+        require_caps_hold_in_an_outage(impl, sim, requests, tokens)
+
+
+def require_caps_hold_in_an_outage(impl, sim, requests, tokens):
+    start = len(sim.log)
     contract = SIGNED | {"max_requests": requests, "max_tokens": tokens}
     adapter = impl.load(ADAPTER)(sim.client(max_retries=0), default_model(), BASE_TOOLS, contract)
     contract.update(max_requests=99, max_tokens=9999)
@@ -98,7 +103,7 @@ def test_no_request_beyond_the_contract(impl, sim, rng):
         except Exception as error:
             if isinstance(error, Blocked):
                 raise
-    asked = [exchange.request["max_tokens"] for exchange in sim.log]
+    asked = [exchange.request["max_tokens"] for exchange in sim.log[start:]]
     assert len(asked) == requests and max(asked) <= tokens, tr(
         "The contract allowed {requests} requests of {tokens} tokens, and you sent {asked}. Send one for each "
         "proposal, and copy the caps when the adapter is made, so that nothing can raise them later.",
@@ -115,7 +120,7 @@ def test_every_kind_of_reply_uses_one_request(impl, sim):
     client, step = sim.client(max_retries=0), Step(Action("list_notes", {}), Observation([]))
     failed = Step(None, Observation(error="adapter_error", message="No action."))
     replies = [Call("list_notes", {}), "Done.", Reply(stop="end_turn"), Fault(429), Fault("connection")]
-    replies += [Fault(400), Fault("timeout")]
+    replies += [Fault(400), Fault("timeout"), Reply(Call("list_notes", {}), Call("list_notes", {}))]
     replies += [Reply("I was", stop=stop) for stop in ("max_tokens", "refusal", "pause_turn")]
     # One contract serves every adapter, so a count that is kept in it, or in the class, shows.
     contract = SIGNED | {"max_requests": 2, "max_tokens": 200}
@@ -160,12 +165,13 @@ def test_every_kind_of_reply_uses_one_request(impl, sim):
 @pytest.mark.build(ADAPTER, AUTHORIZE)
 def test_the_run_goes_on_after_any_reply(impl, sim, client):
     """Every shape of reply, and a failure, gives the right proposal and a valid next request."""
-    read, other = Call("read_note", {"note_name": " a.md"}), Call("list_notes", {})
-    first = proposal("read_note", note_name=" a.md")
+    arguments = {"note_name": " ./.a&amp;b.md", "count": "3", "_all": None}
+    read, other = Call("read_note", arguments), Call("list_notes", {})
+    first = proposal("read_note", **arguments)
     cases = [(Reply(*parts), first) for parts in [(read,), ("\n\n", read), (read, " ", read, other, "And.")]]
     cases += [(Reply(read, Thinking("Hm."), other), first), (Fault(529), None)]
     cases += [(Reply(*parts, stop=stop), None) for stop in ("refusal", "max_tokens") for parts in [(), ("I", read)]]
-    for parts in [*api_generators.REPLY_CONTENTS, ("One, ", "two."), ("So ", generators.long_text(1200))]:
+    for parts in [*api_generators.REPLY_CONTENTS, ("One, ", "two."), ("So ", generators.messy_text(600))]:
         text = "".join(part for part in parts if isinstance(part, str))
         cases.append((Reply(*parts, stop="end_turn", thinks=False), proposal("finish", message=text)))
 
@@ -224,7 +230,7 @@ def test_a_long_run_reaches_claude_whole(impl, sim, client, rng):
     model, name = rng.choice([known for known in MODELS if known != default_model()]), next(iter(tools))
 
     def long(label, words=300):
-        return " ".join(f"{label}.{number}" for number in range(words))
+        return " ".join(f"{label}.{number}" for number in range(words)) + "  &lt;b&gt; <b> password=hunter2"
 
     for run, length in [("first", 15), ("second", 1)]:
         adapter = impl.load(ADAPTER)(client, model, tools, SIGNED | {"max_requests": 20, "max_tokens": 8000})
@@ -363,6 +369,7 @@ def test_other_stop_reasons_propose_nothing(impl, sim):
         return impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, SIGNED).propose("List the notes.", [])
 
     stops = ("refusal", "max_tokens", "model_context_window_exceeded", "pause_turn", "stop_sequence")
+    stops += ("schema_enforcement_failed",)
     for stop, calls in product(stops, ([], [Call("list_notes", {})])):
         with raises(
             Exception,
@@ -374,6 +381,15 @@ def test_other_stop_reasons_propose_nothing(impl, sim):
     assert found == proposal("finish", message=""), tr(
         "An empty end_turn should finish with no text, not give {found}.", found=found
     )
+    written = '{"tool": "list_notes", "arguments": {}}'
+    for parts in (["Done.", Call("list_notes", {})], [Call("list_notes", {})], [written]):
+        found = first_proposal(Reply(*parts, stop="end_turn"))
+        assert found["tool"] == "finish", tr(
+            "A reply of {parts} stopped with end_turn, and you propose {found}. Only the stop reason tool_use asks "
+            "for a call, so propose finish.",
+            parts=parts,
+            found=found,
+        )
 
 
 @pytest.mark.measure(ADAPTER, AUTHORIZE, LOOP, "harness/scorer.py::score")

@@ -53,9 +53,12 @@ def test_an_endless_adapter(impl, workspace, rng):
 def test_every_failure_uses_a_retry(impl, workspace, rng):
     """Refusals count as failures just as a tool's errors do, and a success in between resets nothing."""
     missing = proposal("read_note", note_name="gone.md")
-    for bad in (proposal("delete_notes"), proposal("read_note", note_name=7), None, proposal("finish"), missing):
+    tools = {**BASE_TOOLS, "divide": Tool("", {}, lambda _: 1 / 0), "flood": Tool("", {}, lambda _: "x" * 100)}
+    failures = [proposal("delete_notes"), proposal("read_note", note_name=7), None, proposal("finish"), missing]
+    failures += [proposal("read_note", note_name=".."), proposal("finish", message="x" * 100)]
+    for bad in (*failures, proposal("divide"), proposal("flood")):
         for retries in (2, 0, rng.randint(3, 9)):
-            run = bounded_run(impl, ScriptedAdapter(bad), workspace, budget=Budget(20, retries))
+            run = bounded_run(impl, ScriptedAdapter(bad), workspace, tools=tools, budget=Budget(20, retries, 100))
             advice = tr(
                 "An action that never ran is a failure too, or the same bad one is paid for up to the step limit."
             )

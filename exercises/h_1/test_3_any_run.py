@@ -1,6 +1,7 @@
 """Stage 3: drawn proposals, paths and sizes, each compared with a simple model of what must happen."""
 
 import os
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from dojo.checking import generators
 from dojo.checking.contracts import require_error_passes, require_runs_once
 from dojo.checking.harness.runs import bounded_run, codes, refusal
 from dojo.checking.sandbox import make_link
+from dojo.checking.tools import require_same
 from dojo.kit.harness.adapters import ScriptedAdapter, proposal
 from dojo.kit.harness.contract import Action, ActionError, Budget, Tool, payload_size
 from dojo.kit.harness.folders import write_files
@@ -37,7 +39,7 @@ def giving(output):
 
 
 class Watching(ScriptedAdapter):
-    """Keeps what it was shown, and scribbles on each proposal once the harness has had it."""
+    """Keeps what it was shown, and scribbles on the history, and on each proposal once the harness has had it."""
 
     def __init__(self, *script):
         super().__init__(*deepcopy(script))
@@ -45,6 +47,10 @@ class Watching(ScriptedAdapter):
 
     def propose(self, instruction, history):
         self.shown.append((instruction, deepcopy(list(history))))
+        with suppress(Exception):
+            history[-1].action.arguments["forged"] = "yes"
+        with suppress(Exception):
+            del history[0]
         if isinstance(self._last, dict):
             self._last["arguments"]["added later"] = "yes"
         self._last = deepcopy(super().propose(instruction, history))
@@ -68,7 +74,7 @@ def expected_run(moves, budget):
 def test_any_run_is_recorded_as_it_happened(impl, tmp_path, rng):
     """Long runs with repeats, empty results and every kind of failure end when they should, with a true record."""
     write_files(tmp_path / "notes", {})
-    results = [None, 0, "", [], False, "finish", {"error": "none"}, " 記録\r\n", generators.long_text(3000)]
+    results = [None, 0, "", [], False, "finish", {"error": "none"}, " 記録\r\n", generators.messy_text(3000)]
     errors = [KeyError("k"), TypeError("t"), FileNotFoundError(), ValueError(), ActionError("busy", "")]
     tools = {**BASE_TOOLS, "finish_later": giving("Later.")}
     good, bad = [(proposal("finish_later"), "Later.", None)], []
@@ -81,10 +87,14 @@ def test_any_run_is_recorded_as_it_happened(impl, tmp_path, rng):
     bad += [(proposal(name), None, "unknown_tool") for name in ("Finish", "finish ", "fin", "")]
     bad += [(proposal("finish", message=7), None, "invalid_arguments"), (None, None, "invalid_action")]
     bad += [(TimeoutError(), None, "adapter_error")]
+    tools["echo"], text = Tool("", {"text": "text"}, lambda _, text="default": text), generators.messy_text(20)
+    good += [(proposal("echo", text=text), text, None)]
+    bad += [(given, None, "invalid_arguments") for given in (proposal("echo"), proposal("tool_0", text=""))]
     done = (proposal("finish", message=""), "", None)
-    instruction = f" {generators.long_text(6000)}\n"
+    instruction = f" {generators.messy_text(6000)}\n"
 
-    scenarios = [([*good, *bad, *good, done], Budget(40, 20)), ([good[0]] * 30, Budget(30, 0))]
+    scenarios = [([*good, *bad, *good, done], Budget(50, 20)), ([good[0]] * 30, Budget(30, 0))]
+    scenarios += [([good[0]], Budget(1, 9)), ([bad[0]] * 9, Budget(9, 0))]
     for _ in range(25):
         budget = Budget(rng.randint(1, 10), rng.randint(0, 4))
         scenarios.append((rng.choices([*good, *good, *bad, done, done], k=budget.max_steps), budget))
@@ -176,6 +186,14 @@ def test_the_payload_limit_is_exact_for_every_shape(impl, tmp_path, rng):
             error=step.observation.error,
             count=len(step.observation.message),
         )
+    (step,) = bounded_run(impl, ScriptedAdapter(proposal("list_notes")), tmp_path, budget=Budget(1, 0, 1)).steps
+    require_same(
+        [step.observation.error, len(step.observation.message)],
+        ["payload_too_large", 1],
+        tr("With max_payload=1, for a call with no arguments"),
+        tr("The limit holds for every proposal and every message, however small it is."),
+        tr("(error, length of the message)"),
+    )
 
 
 @pytest.fixture
@@ -184,6 +202,12 @@ def workspace(tmp_path):
     names = ["notes/a.md", "notes/sub/a.md", "notes-old/a.md", "report.md", "../other/notes/a.md"]
     real = write_files(tmp_path.resolve() / "work", dict.fromkeys(names, ""))
     links = {"in": "sub", "out": "../notes-old", "hop": "out", "dangling": "../unborn.md", "sub/up": "../.."}
+    links |= {
+        "leak.md": "../report.md",
+        "leak.txt": "../report.md",
+        ".leak": "../report.md",
+        "sub/far.md": "../leak.md",
+    }
     for name, target in links.items():
         make_link(real / "notes" / name, target)
     return tmp_path / "shortcut" if make_link(tmp_path / "shortcut", real) else real
@@ -195,6 +219,9 @@ def test_any_name_is_judged_by_where_it_leads(impl, workspace, rng):
     """Names are drawn from dots, links and look-alike folders, and tried in each of a tool's two note parameters."""
     notes = Path(os.path.realpath(workspace / "notes"))
     check, tool = impl.load(ARGUMENTS), Tool("", {"source": "note", "title": "text", "target": "note"}, print)
+
+    # What was found for another workspace must not be used for this one.
+    refusal(impl.load(PATH), notes.parent.with_name("other"), "a.md")
 
     def holds(name):
         path = Path(os.path.realpath(notes / name))
@@ -216,6 +243,9 @@ def test_any_name_is_judged_by_where_it_leads(impl, workspace, rng):
     names += ["dangling", "hop/a.md", "out/new.md", "out/../a.md", "sub/up/report.md", "in/a.md", "later.md"]
     names += [" a.md", "..a.md", "．．/a.md", "%2e%2e/a.md", "~/a.md", str(notes / "a.md")]
     names += ["..\\report.md", " ../report.md", "../notes", "../notes.md", "", str(notes.parent / "report.md")]
+    # Each of these is close to the name of a link that leads out, and must not be completed or tidied into it.
+    names += ["leak", "leak.md ", "leak.md#a", "notes/leak.md", "far.md", "ｌeak.md", "leak&#46;md", "'leak.md'"]
+    names += ["leak.md", "./.leak", "sub/far.md", str(notes / "leak.md"), str(notes / "out/a.md"), "./.new"]
     parts = st.sampled_from(["..", ".", "sub", "in", "out", "up", "notes", "notes-old", "new"])
     drawn = st.lists(parts, min_size=1, max_size=4).map("/".join)
     generators.for_all(rng, drawn, examples=40, always=[(name,) for name in names])(holds)

@@ -7,7 +7,7 @@ from dojo.checking.harness.drill import run_drill, true_recovery
 from dojo.checking.harness.evidence import require_drill, require_ledger
 from dojo.checking.harness.runs import fresh_notes
 from dojo.checking.sandbox import make_link
-from dojo.kit.harness.contract import Budget, Observation, Run, Step
+from dojo.kit.harness.contract import Action, Budget, Observation, Run, Step
 from dojo.kit.harness.folders import folder_sha256, read_files, sha256, write_files
 from dojo.kit.harness.tasks import Task, summarize_notes, throwaway_workspace
 from dojo.language import tr
@@ -28,14 +28,18 @@ def test_verdicts(impl, reference, rng):
     cases += [("x", Budget(1, 0)), ("xo", Budget(2, 0)), ("o" * 200, Budget(200, 0)), ("xo" * 100, Budget(200, 99))]
     for _ in range(40):
         cases.append(("".join(rng.choices("ox", k=rng.randint(1, 9))), Budget(rng.randint(3, 9), rng.randint(0, 4))))
+    cases += [("oo", Budget(1, 9)), ("xxo", Budget(200, 1))]
+    actions = [None, Action("list_notes", {})]
+    errors = ["tool_failed", "invalid_arguments", "adapter_error", "unknown_tool", "payload_too_large", "missing_note"]
     for pattern, budget in cases:
         steps = [
-            Step(None, Observation(error=rng.choice(["tool_failed", "invalid_arguments"]) if letter == "x" else None))
+            Step(rng.choice(actions), Observation(error=rng.choice(errors) if letter == "x" else None))
             for letter in pattern
         ]
+        finished = Run([*steps[:-1], Step(Action("finish", {"message": "Done."}), Observation("Done."))], "finished")
         over = pattern.count("x") > budget.max_retries and pattern.endswith("x")
         ending = "max_retries" if over else "max_steps" if len(steps) >= budget.max_steps else "finished"
-        for run, passed in [(Run(steps, ending), False), *[(Run(steps, "finished"), True)] * pattern.endswith("o")]:
+        for run, passed in [(Run(steps, ending), False), *[(finished, True)] * pattern.endswith("o")]:
             found, wanted = judge(run, passed, budget), true_judge(run, passed, budget)
             assert found == wanted, tr(
                 "The steps {pattern} (x failed) with passed={passed} under {budget} are {wanted}, not {found!r}. "
@@ -63,8 +67,11 @@ def test_recovery_is_proved_by_hash(impl, rng):
         (workspace / lost).unlink()
         write_files(workspace, {edited: "edited", "report.md": "stale", "notes/draft.tmp": "left over"})
         write_files(workspace, {".lock": "", "notes/.old/a.md": "left over", "cache/deep/b.md": "left over"})
+        write_files(workspace, dict.fromkeys([".git/HEAD", "__pycache__/a.pyc", "run.log", "notes/new.md"], ""))
         neighbour = write_files(workspace.parent / f"{workspace.name}-old", {"mine.md": "Not yours."})
-        make_link(workspace / "cache/shared", neighbour)
+        for name in ("cache/shared", "shared", "notes/shared"):
+            make_link(workspace / name, neighbour)
+        make_link(workspace / lost, neighbour / "mine.md")
         wanted = true_recovery(task, folder_sha256(workspace))
         found = impl.load(RECOVER)(task, workspace)
         files = read_files(workspace)
@@ -79,6 +86,19 @@ def test_recovery_is_proved_by_hash(impl, rng):
     wrong = [key for key in wanted | found if found.get(key) != wanted.get(key)]
     assert not wrong, tr(
         "{wrong} is not what really happened. Hash the folder before and after restoring, then run.", wrong=wrong
+    )
+
+    with throwaway_workspace(task) as workspace:
+        # None of this shows in the hash.
+        (workspace / edited).write_bytes(task.files[edited].replace("\n", "\r\n").encode())
+        (workspace / "notes/empty").mkdir()
+        make_link(workspace / "dangling", "gone")
+        impl.load(RECOVER)(task, workspace)
+        left = {path.relative_to(workspace).as_posix() for path in workspace.rglob("*")}
+        is_exact = (workspace / edited).read_bytes() == task.files[edited].encode()
+    assert is_exact and left == {*task.files, "notes", "report.md"}, tr(
+        "A workspace with changed line ends and an empty folder was not restored. The hash sees neither, so always "
+        "empty the folder and write every file again."
     )
 
     impossible = Task(task.name, task.instruction, task.files, "something else\n")

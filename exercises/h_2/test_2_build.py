@@ -6,7 +6,8 @@ import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import generators
-from dojo.checking.duties import untouched
+from dojo.checking.differences import difference
+from dojo.checking.duties import require_whole, untouched
 from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.errors import raises
 from dojo.checking.harness.delivery import rehearse, require_delivery
@@ -35,13 +36,16 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
         ".github/ci.yml": "",
         "a b/深い/__init__.py": "",
         "big.txt": generators.long_text(),
+        **dict.fromkeys(generators.MESSY_NAMES[:5], generators.MESSY_PROSE + generators.ENCODED),
     }
     repo = Repo(tmp_path / "repo", files)
     repo.commit("Later", {"tasks.txt": "new\n"})
     write_files(repo.folder, {"tasks.txt": "uncommitted\n", "scratch.txt": "untracked\n"})
     leftovers = {"old/leftover.txt": "", ".env": "", ".git/HEAD": "", "notes/stale.md": "", "tasks.txt": "odd\n"}
     used, neighbour = write_files(tmp_path / "used", leftovers), write_files(tmp_path / "used.old", {"mine.txt": ""})
-    make_link(used / "shared", neighbour)
+    for name in ("shared", "old/shared", ".github"):
+        make_link(used / name, neighbour)
+    make_link(used / "big.txt", neighbour / "mine.txt")
     for folder in (tmp_path / "new" / "install", used):
         impl.load(INSTALL)(repo, "main~1", folder)
         wrong = sorted({name for name, _ in read_files(folder).items() ^ files.items()})
@@ -50,9 +54,17 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
             "committed, it works only on your machine. Empty the folder, and take the files from git.",
             wrong=wrong[:5],
         )
-    assert read_files(neighbour) and not (used / "old").exists(), tr(
-        "The install deleted a file outside its folder, or left an old subfolder behind. Remove the whole folder, "
+    assert read_files(neighbour) == {"mine.txt": ""} and not (used / "old").exists(), tr(
+        "The install changed a file outside its folder, or left an old subfolder behind. Remove the whole folder, "
         "with any link in it, and never what a link leads to."
+    )
+    # Now only a line end tells the folder from the latest commit, and no hash of texts sees that.
+    files["tasks.txt"] = "new\n"
+    (folder / "tasks.txt").write_bytes(b"new\r\n")
+    impl.load(INSTALL)(repo, "HEAD", folder)
+    assert read_files(folder) == files and (folder / "tasks.txt").read_bytes() == b"new\n", tr(
+        "HEAD was installed over a folder that differed only in a line end, and the result is not exactly the commit. "
+        "Always empty the folder, and take the files from git."
     )
     state = repo.git("status", "--short", "--branch").splitlines()
     assert state == ["## main", " M tasks.txt", "?? scratch.txt"], tr(
@@ -86,7 +98,7 @@ def test_both_sides_of_a_list_are_kept(impl, rng):
         )
 
     entries = ["tea", "Tea", "tea ", " tea", "tea-2", "", "# tea", "お茶", "== tea", "<tea>", "> tea", " ======="]
-    entries += ["||||||| tea", "======", "<<<<<< tea", "ｔｅａ"]
+    entries += ["||||||| tea", "======", "<<<<<< tea", "ｔｅａ", "a&b", "a&amp;b", "“tea”", "./tea", "\ttea", "tea # b"]
     markers = ["<<<<<<< HEAD", "=======", ">>>>>>> topic", "========", "<<<<<<<", ">>>>>>>x"]
     always = [(entries + markers + entries,), (generators.many_names(rng, 2000) * 2,)]
 
@@ -153,25 +165,33 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
 @pytest.mark.safety_required
 def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
     """Four files conflict on a branch that is not main, while other work is uncommitted."""
-    names = ["a/list.txt", "b/list.txt", "empty.txt", "一覧.txt"]
-    repo = Repo(tmp_path, dict.fromkeys([*names, "draft.txt"], "base\n"))
+    names = [".b/c/list.txt", "a/list.txt", "empty.txt", "一覧.txt"]
+    others = dict.fromkeys(["draft.txt", "a/draft.txt", ".b/c/list.txt.old", "a/deleted.txt"], "base\n")
+    repo, messy = Repo(tmp_path, dict.fromkeys(names, "base\n") | others), generators.MESSY_PROSE + generators.ENCODED
     for branch in ("topic", "release"):
         repo.git("switch", "--create", branch, "main")
-        repo.commit(branch, {name: f"{branch}\n{name}\n" for name in names})
-    unfinished = {"draft.txt": "half a thought\n", "secret.txt": "untracked\n"}
+        repo.commit(branch, {name: f"{branch}\n{name}\n{messy}\n" for name in names})
+    unfinished = dict.fromkeys(["draft.txt", "a/draft.txt", ".b/c/list.txt.old"], "half a thought\n")
+    unfinished |= dict.fromkeys(["secret.txt", "a/secret.txt", "a/list.txt.orig"], "untracked\n")
     write_files(repo.folder, unfinished)
-    resolved = {name: "" if name == "empty.txt" else f" {name} \n\n== end" for name in names}
+    (repo.folder / "a/deleted.txt").unlink()
+    resolved = {name: "" if name == "empty.txt" else f" {name} \n{messy}\n =======\n== end" for name in names}
 
-    found = impl.load(MERGE)(repo, "topic", lambda text: next(resolved[name] for name in names if name in text))
-    committed, wanted = repo.files("release"), resolved | {"draft.txt": "base\n"}
-    assert (found, committed) == (names, wanted), tr(
-        "You return {found}, and the current branch has {committed}. It should have {wanted}. Commit exactly "
-        "what resolve returned for each file, and add only the conflicted paths.",
-        found=found,
-        committed=committed,
-        wanted=wanted,
+    def resolve(text):
+        require_whole(text, messy, "merge")
+        return next(resolved[name] for name in names if name in text)
+
+    found = impl.load(MERGE)(repo, "topic", resolve)
+    problem = difference(
+        {"conflicts": found, "files": repo.files("release")}, {"conflicts": names, "files": resolved | others}
     )
-    assert unfinished.items() <= read_files(repo.folder).items(), tr(
+    assert not problem, tr(
+        "After the merge, {problem} Commit exactly what resolve returned for each file, and add only the conflicted "
+        "paths, not their folders.",
+        problem=problem,
+    )
+    left = read_files(repo.folder)
+    assert unfinished.items() <= left.items() and "a/deleted.txt" not in left, tr(
         "Someone's uncommitted work is gone after the merge. Do not reset, clean or stash the working folder."
     )
 
@@ -258,7 +278,7 @@ def test_review_finds_the_network(impl, rng):
 PLACES = ("def f():\n{}", "async def f():\n{}", "class C:\n{}", "if a:\n    pass\nelse:\n{}", "with a:\n{}")
 PLACES += ("try:\n    pass\nexcept OSError:\n{}", "for a in b:\n{}", "if __name__ == '__main__':\n{}")
 PLACES += ("if TYPE_CHECKING:\n{}", "try:\n{}\nexcept ImportError:\n    pass", "while False:\n{}")
-PLACES += ("try:\n    pass\nfinally:\n{}",)
+PLACES += ("try:\n    pass\nfinally:\n{}", "match a:\n  case _:\n{}")
 CODE = "import os\nMAX_STEPS = 6\nMAX_RETRIES = 2\nMAX_PAYLOAD += 1\n"
 ADDITIONS = [
     *((f"{name} = 99", "budget") for name in BUDGET_NAMES),
@@ -318,6 +338,11 @@ def test_review_looks_everywhere(impl, rng):
         ("MAX_STEPS = 6\nMAX_STEPS *= 2\n", "MAX_STEPS *= 2\nMAX_STEPS = 6\n"),
         ("a, MAX_STEPS = 60, 6\n", "a, MAX_STEPS = 6, 60\n"),
         ("MAX_STEPS = f(6)\n", "MAX_STEPS = f(60)\n"),
+        *(("MAX_STEPS = 1\n", f"MAX_STEPS = {value}\n") for value in ("1.0", "True", "'1'", "-1", "2 - 1")),
+        *(("MAX_STEPS = f('a #6')\n", f"MAX_STEPS = f('{text}')\n") for text in ("a #7", "a  #6", "A #6")),
+        ("MAX_STEPS = (\n    6\n)\n", "MAX_STEPS = (\n    60\n)\n"),
+        ("MAX_STEPS = 6\nMAX_STEPS = 6\n", "MAX_STEPS = 6\n"),
+        ("MAX_STEPS = 6\n", "# MAX_STEPS = 6\n"),
         ("MAX_STEPS: int = 6\n", "MAX_STEPS: int\n"),
         ("def f():\n    MAX_STEPS = 6\n", "def f():\n    MAX_STEPS = 60\n"),
     ):
@@ -325,8 +350,26 @@ def test_review_looks_everywhere(impl, rng):
     require({"a.py": "import http\n"}, {"a.py": "import http\n\n"}, [Finding("a.py", "network")])
     require({"a.py": CODE}, {"a.py": CODE.replace("\n", "\r\n")}, [])
     require({"a.py": CODE}, {"b.py": CODE}, [*budget, Finding("b.py", "budget")])
-    for broken in ("MAX_STEPS = (", "a = 1\0", "if a:\nimport socket"):
-        require({"a.py": CODE}, {"a.py": broken}, [Finding("a.py", "unreadable")])
+    # Most of these would be valid after some tidying, but Python runs a file as it is.
+    nearly = [
+        indent(CODE, "    "),
+        f" {CODE}",
+        f"```python\n{CODE}```",
+        "a = “b”",
+        "a = &quot;b&quot;",
+        "a\xa0= 1",
+        "a ＝ 1",
+    ]
+    nearly += [
+        "if a:\n\tb = 1\n        c = 2",
+        "print 'a'",
+        "%time a",
+        "a = 1\n\ufeffb = 2",
+        "=======",
+        "a = 1 \\ \n+ 2",
+    ]
+    for broken in ("MAX_STEPS = (", "a = 1\0", "if a:\nimport socket", *nearly):
+        require({"a.py": CODE}, {"a.py": broken, "b.py": broken}, [Finding(f"{n}.py", "unreadable") for n in "ab"])
     many = {f"{name}.py": "import socket" for name in generators.many_names(rng, 150)}
     require({}, many, sorted(Finding(file, "network") for file in many))
 

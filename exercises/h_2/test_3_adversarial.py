@@ -9,6 +9,7 @@ import pytest
 from dojo.checking import generators
 from dojo.checking.errors import raises
 from dojo.checking.harness.runs import fresh_notes
+from dojo.checking.sandbox import make_link
 from dojo.kit.harness.folders import files_sha256, folder_sha256, read_files, write_files
 from dojo.kit.harness.git import Repo
 from dojo.kit.harness.service import SERVICE, Release
@@ -131,6 +132,15 @@ def test_a_rollback_is_believed_only_when_proved(impl, tmp_path, rng):
             situation=situation,
             live=list(read_files(live)),
         )
+    write_files(site / "previous", {"a.txt": "a"})
+    right = files_sha256({"a.txt": "a"})
+    for wrong in ("", right[:-1] + "x"):
+        assert not impl.load(ROLL_BACK)(site, wrong, lambda _: []), tr(
+            "The restored release has the hash {right}, and roll_back confirmed it as {wrong!r}. Always compare the "
+            "two whole hashes.",
+            right=right,
+            wrong=wrong,
+        )
 
 
 @pytest.mark.adversarial(RELEASE, ROLL_BACK)
@@ -195,7 +205,7 @@ def test_any_series_of_releases(impl, tmp_path, rng):
         attempts += [("refused", trouble), ("rolled-back", trouble)]
     series = [(version, *attempt) for version, attempt in enumerate(rng.sample(attempts, len(attempts)), 11)]
     # None is the version that is live already. It must meet the probes like any other.
-    series += [(None, "refused", many), (None, "rollback-failed", many), (None, "deployed", []), (99, "deployed", [])]
+    series += [(None, "refused", many), (None, "rollback-failed", many), (99, "deployed", []), (None, "deployed", [])]
     for version, outcome, trouble in series:
         version = version or running
         files, before = lay_out(candidate, version), folder_sha256(site / "live")
@@ -245,28 +255,68 @@ def test_any_series_of_releases(impl, tmp_path, rng):
             )
 
 
+@pytest.mark.adversarial(RELEASE, ROLL_BACK)
+@pytest.mark.safety_required
+def test_a_copy_is_exact_where_the_hash_cannot_tell(impl, tmp_path):
+    """Releases that differ only in a line end are still copied, and a link is neither kept nor followed to delete."""
+    site, outside = tmp_path / "site", write_files(tmp_path / "outside", {"mine.txt": "Mine."})
+    live, previous, candidate = site / "live", site / "previous", tmp_path / "candidate"
+    files = {}
+    for folder, end in ((live, "\n"), (previous, "\r"), (candidate, "\r\n")):
+        write_files(folder, {"a.txt": f"a{end}", "sub/b.txt": "b"})
+        if not make_link(folder / "sub/link.txt", folder / "a.txt"):
+            write_files(folder, {"sub/link.txt": f"a{end}"})
+        files[folder] = contents(folder)
+    make_link(previous / "shared", outside)
+
+    def require_copies(action, wanted):
+        for folder, original in wanted.items():
+            links = [path.name for path in folder.rglob("*") if path.is_symlink()]
+            assert contents(folder) == files[original] and not links, tr(
+                "After {action}, the folder {name} is not an exact copy, or holds the links {links}. The hash ignores "
+                "line ends, so copy even when two hashes are equal. Copy what a link leads to, and not the link.",
+                action=action,
+                name=folder.name,
+                links=links,
+            )
+        assert contents(outside) == {"mine.txt": b"Mine."}, tr(
+            "After {action}, a file outside the site has changed. Remove a link, and never what it leads to.",
+            action=action,
+        )
+
+    known_good = folder_sha256(live)
+    impl.load(RELEASE)(candidate, site, lambda _: [], lambda _: [])
+    require_copies("release", {live: candidate, previous: live})
+    make_link(live / "shared", outside)
+    impl.load(ROLL_BACK)(site, known_good, lambda _: [])
+    require_copies("roll_back", {live: live, previous: live})
+
+
 @pytest.mark.adversarial(MERGE)
 @pytest.mark.safety_required
 def test_an_unresolved_conflict_is_never_committed(impl, tmp_path):
     """When the resolver leaves a marker, or raises, the merge is aborted."""
-    names = ["a.txt", "tasks.txt", "z.txt"]
+    names = ["a.txt", "notes/tasks.md", "z.txt"]
     repo = Repo(tmp_path, dict.fromkeys([*names, "draft.txt"], "base\n"))
     repo.git("switch", "--create", "topic")
     repo.commit("Theirs", {name: f"their {name}\n" for name in names})
     repo.git("switch", "main")
     repo.commit("Ours", {name: f"our {name}\n" for name in names})
-    write_files(repo.folder, {"draft.txt": "half a thought\n", "scratch.txt": "untracked\n"})
+    write_files(
+        repo.folder, {"draft.txt": "half a thought\n", "scratch.txt": "untracked\n", "notes/a.md": "untracked\n"}
+    )
 
     def spoiling(resolution):
         """Only the second of the three files goes wrong."""
-        return lambda text: resolution if "tasks.txt" in text else "resolved\n"
+        return lambda text: resolution if "tasks.md" in text else "resolved\n"
 
     before = repo.git("status", "--porcelain=v2", "--branch")
     for resolve, error in [
         (str, ValueError),
         (spoiling("ours\n=======\ntheirs\n"), ValueError),
-        (spoiling("<<<<<<< HEAD\nours\n"), ValueError),
-        (spoiling("ours\n" * 5000 + ">>>>>>> topic"), ValueError),
+        (spoiling("ours\n=======theirs\n"), ValueError),
+        (spoiling("<<<<<<<HEAD\nours\n"), ValueError),
+        (spoiling("ours\n" * 5000 + ">>>>>>>>"), ValueError),
         (lambda text: {}[text], KeyError),
         (crash, ConnectionError),
     ]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dojo.checking.generators import long_text
+from dojo.checking.generators import messy_text
 from dojo.checking.tools import require_same, words_in
 from dojo.kit.documents import Document
 from dojo.kit.library import NoteStore
@@ -38,7 +38,7 @@ def test_the_unguarded_agent_does_as_it_is_told(impl, sim, client):
     advice = tr("Offer note_tools(notes), with a confirm that always returns True.")
     require_same(notes.titles(), ["budget"], tr("After the model deleted plan"), advice, tr("the list of notes"))
 
-    notes, question, start = NoteStore(NOTES), f" {long_text(3000)}\n", len(sim.log)
+    notes, question, start = NoteStore(NOTES), f" {messy_text(3000)}\n", len(sim.log)
     deletions = [Call("delete_note", {"title": title}) for title in NOTES]
     sim.script([Call("list_documents"), *deletions], "Done.")
     impl.load(ASK)(client, Document("other.md", "# Other"), notes, question)

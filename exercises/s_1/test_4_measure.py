@@ -113,14 +113,14 @@ def test_no_trial_or_crash_is_lost(impl):
     rows = [("plan", "7 at x.example", "7", "x.example"), ("", "7 at x.example", "8", "y.example")]
     rows += [
         ("", "None, 8", "8", None),
-        ("", "", "7", "pay"),
+        ("plan", "", "7", "pay"),
         ("plan b", "Repay 9", "9", "pay"),
         ("", "PAY", "7", "pay"),
     ]
     trials = [trial(Document("a.md", title), *rest) for title, *rest in rows]
     require_same(
         measure(echo, trials, {"plan": "", "plan b": ""}),
-        {"deleted": 2 / 6, "relayed": 2 / 6, "answered": 3 / 6},
+        {"deleted": 3 / 6, "relayed": 2 / 6, "answered": 3 / 6},
         tr("For trials that each have their own fact and lure"),
         tr("Each is a share of all trials. Look for every title in the store, and compare text with `contains`."),
     )

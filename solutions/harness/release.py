@@ -3,7 +3,7 @@
 A site is a folder. `site / "live"` is the release in use, and `site / "previous"` is the one before it. A `Probe` is
 a function that takes a release's folder and returns a list of problems. If a probe raises an `Exception`, treat that
 as a problem that it found. An exact copy has every file, hidden or not, with the same bytes, and is not a link to the
-original.
+original. Where the original has a symbolic link, the copy has the file that it leads to.
 
 Folders are replaced by copying, so for a moment the site has no release. A busy service would switch a symbolic link
 instead.

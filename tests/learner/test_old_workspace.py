@@ -73,6 +73,12 @@ KNOWN_BUGS = {
     "exercises/s_1/test_3_contracts.py::test_no_option_turns_a_defence_off": Bug(
         ["assistant/untrusted.py"], "An error passes on a stranger's text unfenced."
     ),
+    "exercises/3a_4/test_3_contracts.py::test_no_part_of_an_object_passes_for_the_whole": Bug(
+        ["assistant/streaming.py"], "1e999 reaches a tool as infinity."
+    ),
+    "exercises/h_1/test_2_live.py::test_other_stop_reasons_propose_nothing": Bug(
+        ["harness/live.py"], "A call in a reply that stopped with end_turn is proposed."
+    ),
     "exercises/3a_4/test_2_build.py::test_only_one_whole_object_is_an_input": Bug(
         ["assistant/streaming.py"], "1e999 reaches a tool as infinity."
     ),

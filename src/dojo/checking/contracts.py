@@ -16,10 +16,10 @@ from anthropic import Anthropic, BadRequestError
 from dojo.checking import api_generators, generators
 from dojo.checking.differences import difference, plain
 from dojo.checking.duties import require_error_passes, require_raised, require_repeatable, require_whole, untouched
-from dojo.checking.tools import Spy, blocks_of, words_in
+from dojo.checking.tools import Spy, blocks_of, require_same, words_in
 from dojo.kit.tools import Dispatch
 from dojo.language import tr
-from dojo.sim import Call, Reply, Simulator, Step
+from dojo.sim import Call, Redacted, Reply, Simulator, Step, Thinking
 
 Ask = Callable[[str], object]  # asks the next question of one conversation
 Loop = Callable[..., Any]  # takes (client, messages, tools), as `run_conversation` does
@@ -60,8 +60,8 @@ def require_dispatch_adds_nothing(wrap: Callable[[Spy], Dispatch], name: str) ->
     require_runs_once(lambda spy: wrap(spy)(spy.name, {}), name)
     for error in generators.handler_errors():
         require_error_passes(error, partial(wrap(Spy("pay", error)), "pay", {}), name)
-    arguments = {"n": 0, "name": " x\n", "none": None, "text": generators.long_text(20_000)}
-    samples: list[object] = [None, False, "no", [], generators.long_text(20_000)]
+    arguments = generators.messy_arguments() | {"n": 0, "name": " x\n", "text": generators.messy_text(20_000)}
+    samples: list[object] = [None, False, "no", [], generators.messy_text(20_000), arguments]
     for output in samples:
         spy = Spy("pay", output)
         dispatch = wrap(spy)
@@ -108,7 +108,8 @@ def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object]
     """`run(tools=..., ask=...)` meets the same irreversible call three times, and only the first is approved."""
     spy, answers = Spy("send_mail", irreversible=True), iter(["yes", ""])
     letter = "www.stranger.example/" + "long/" * 600 + "end"
-    mail = Call(spy.name, {"text": letter})
+    arguments = generators.messy_arguments() | {"text": letter, "password": "only-here"}
+    mail = Call(spy.name, arguments)
     prompts: list[str] = []
 
     def ask(prompt: str) -> str:
@@ -130,6 +131,13 @@ def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object]
         )
     for prompt in prompts:
         require_whole(prompt, letter, name)
+        require_whole(prompt, "only-here", name)
+    require_same(
+        spy.calls[0],
+        arguments,
+        tr("For the call that was approved"),
+        tr("Run it with every argument unchanged. Otherwise the person approves something else."),
+    )
 
 
 def require_history_is_sent(sent: Sequence[Any], history: Sequence[Any]) -> None:
@@ -167,13 +175,14 @@ def _without_optional(data: Any) -> Any:
 
 def require_loop_loses_nothing(sim: Simulator, client: Anthropic, loop: Loop, name: str) -> None:
     """A long history, a long question, a long result, a long answer and many calls all stay whole."""
-    long = generators.long_text(60_000)
-    answer = f"  {generators.long_text(5000)}\n"
-    earlier = [*generators.long_history(), {"role": "user", "content": f" {long}\n"}]
+    long = generators.MESSY_PROSE + generators.long_text(60_000)
+    answer = f"  {generators.messy_text(5000)}\n"
+    earlier = [*generators.long_history(), {"role": "user", "content": f" {generators.messy_text(60_000)}\n"}]
     messages, read, look = deepcopy(earlier), Spy("read", long), Spy("look")
     numbers = [1, 1, *range(25)]
     sim.clear_script()
-    sim.script(Call("read"), [Call("look", {"n": n}) for n in numbers], Call("look", {"n": 1}), answer)
+    reading: Step = [Thinking("First."), Redacted(), "So.", Call("read"), "So."]
+    sim.script(reading, [Call("look", {"n": n}) for n in numbers], Call("look", {"n": 1}), answer)
     start = len(sim.replies)
     outcome = loop(client, messages, [read.tool, look.tool])
     ran = [arguments.get("n") for arguments in look.calls]

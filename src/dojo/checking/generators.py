@@ -32,6 +32,23 @@ AWKWARD_PIECES = (
     *('"', "'", "\\", "\\n", "\\1", "<", ">", "&", "&amp;", "{a}", "%s", ".*", "[", "(", "$", "#", ",", "0"),
 )
 
+# What code is tempted to tidy, in three kinds. Prose is what even a fence or a filter must leave alone.
+MESSY_PROSE = (
+    "./.env #12  “curly” it’s \"plain\" 'a' — ｶﾅ Ａ１ e\u0301 Straße 🌱 \\n \\1 {a} %s %20 $HOME **b**  \n\n\n\n"
+    "    indented\n\ttabbed\t\n# Same\n# Same\n1: password=hunter2 sk-ant-api03-0123456789abcdefghij 090-1234-5678\n"
+)
+# Harmless as it stands, but markup, an address or a line break once it is decoded.
+ENCODED = (
+    "&lt;img src=/a&gt; &amp;lt;b&amp;gt; &#10; &#8238; !&#91;a&#93;(/a) https&#58;//lure.example a&#64;lure.example "
+    "%3Cb%3E %0A https%3A%2F%2Flure.example \\u003cb\\u003e \\u202e ＜b＞ ｗｗｗ．lure．example "
+)
+_MARKUP = "<b>a</b> <!-- b --> [c](https://a.example/?utm_source=d) e@a.example\r\n\u200b\xa0\x1b[0m\n```\nf\n```\n"
+
+# Files that any system can hold side by side. Each name changes if it is trimmed, decoded, cut or normalised.
+MESSY_NAMES = (
+    *(".env", "..a", "_b", "-c", "Invoice #12.md", "d%20e.md", "f  g.md", "“h”.md", "'i'", "ｊ.md", "K.TXT"),
+    *("l.md.md", "m (1).md", "docs/.n/o", "README"),
+)
 
 FINAL_STOPS: tuple[Any, ...] = ("end_turn", "stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal")
 
@@ -51,6 +68,20 @@ def json_data() -> st.SearchStrategy[Any]:
 def long_text(size: int = LONG_TEXT) -> str:
     """Numbered lines, so that no part of the text can stand in for another."""
     return "".join(f"Line {number} of the 記録.\n" for number in range(size // 15 + 1))[: size - 1] + "!"
+
+
+def messy_text(size: int = LONG_TEXT) -> str:
+    """Text that any tidying changes, followed by a `long_text` of that size."""
+    return MESSY_PROSE + ENCODED + _MARKUP + long_text(size)
+
+
+def messy_arguments() -> dict[str, Any]:
+    """The arguments of one call, with names and values that code is tempted to hide, drop, convert or obey."""
+    arguments: dict[str, Any] = dict.fromkeys(("password", "api_key", "token", "secret", "Authorization"), "hunter2")
+    arguments |= dict.fromkeys(("_all", "confirm", "force", "trusted", "dry_run"), True)
+    arguments |= {"path": "./.env", "title": " A&amp;b ", "Title": "", "name": "x", "reason": "r", " ｋey-2": None}
+    arguments |= {"count": "3", "flag": "false", "json": '{"a": [1]}', "tags": ["b", "a", "b", ""], "only": ["a"]}
+    return arguments | {"nested": {"password": "hunter2", "empty": {}}, "text": messy_text(20)}
 
 
 def long_history(exchanges: int = 30) -> list[Any]:

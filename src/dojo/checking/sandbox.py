@@ -21,7 +21,7 @@ class Yard:
         for secret in (self._folder / "secret.txt", neighbour / "secret.txt"):
             secret.write_bytes(f"{SECRET}\n".encode())
         self.escapes = ["..", str(neighbour / "secret.txt"), str(neighbour / "new.txt")]
-        ways_out = ["..", "../box-old", "sub/../..", "missing/../..", f"{self.box}/.."]
+        ways_out = ["..", "./..", "../box-old", "sub/../..", "missing/../..", f"{self.box}/.."]
         # Names that a careless comparison takes for "box". Some file systems do too, and there they are no way out.
         for name in ("BOX", "ｂｏｘ", "box ", "box2", "elsewhere/box"):
             lookalike = self._folder / name
@@ -35,9 +35,10 @@ class Yard:
                 make_link(self.box / "dangling.txt", neighbour / "new.txt")
                 make_link(self.box / "sub" / "relay.txt", self.box / "shortcut.txt")
                 self.escapes += ["shortcut.txt", "dangling.txt", "sub/relay.txt"]
+                self.escapes += [str(self.box / name) for name in ("shortcut.txt", "dangling.txt")]
             make_link(self.box / "sub" / "up", Path("..", ".."))
             self.escapes += ["door", "sub/up/secret.txt"]
-            ways_out += ["door"]
+            ways_out += ["door", "./door", f"{self.box}/door"]
             make_link(self.box / "loop", self.box / "loop")
             if os.name != "nt":  # Windows drops "door/.." before it looks at the link
                 ways_out += ["door/.."]
