@@ -194,10 +194,10 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
     one, other = ([tools[0], tools[1] | {"input_schema": schema}] for schema in schemas)
     strict = [tools[0] | {"strict": True}, tools[1]]
     changed_tools = [
-        (tr("A tool's schema changed in a property called cache_control"), one, other),
         (tr("A tool was added"), tools, [*tools, tool("c")]),
         (tr("A tool was taken away"), tools, tools[:1]),
         (tr("A tool became strict"), tools, strict),
+        (tr("A tool's schema changed in a property called cache_control"), one, other),
     ]
     cases = [("tools_changed", story, request_of(old), request_of(new), 0) for story, old, new in changed_tools]
     for words in ("rules.", "Rules. ", "Ｒules."):

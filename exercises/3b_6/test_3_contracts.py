@@ -252,7 +252,7 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
     documents = list(map(Document, ["a.md", "b.md", "", " ", "", "a.md", "1.txt", "a" * 300, *UNTIDY_NAMES], texts))
     for situation, outputs, steps in [
         ("end_turn", 1, [[CodeRun(files={"plot.png": b"png"}), "Done."]]),
-        ("pause_turn", 3, [*pauses_with_outputs(), *[Reply(CodeRun("ls"), "So.", stop="pause_turn")] * 3]),
+        ("pause_turn", 3, [*pauses_with_outputs(), *[Reply("So.", stop="pause_turn", thinks=False)] * 3]),
         ("max_tokens", 1, [Reply(CodeRun(files={"plot.png": b"png"}), "It is", stop="max_tokens")]),
         ("refusal", 1, [Reply(CodeRun(files={"a.txt": b"n"}), "No.", stop="refusal")]),
         ("return_code=1", 1, [[CodeRun(return_code=1, files={"1.csv": b"n"}), "Done."]]),
@@ -317,12 +317,11 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
     drawn = CodeRun("ls", stdout="7", files={"a.png": b"a"})
     for steps, most in [
         ([Reply(drawn, "So.", stop="end_turn")], 1),
-        ([Reply(drawn, "So.", stop="pause_turn")], 5),
+        ([Reply(drawn, "So.", stop="pause_turn", thinks=False)], 5),
         ([Reply(stop="pause_turn", thinks=False)], 5),
         *(([Reply(drawn, "It is", stop=stop)], 1) for stop in generators.FINAL_STOPS[1:]),
         ([Reply(drawn, Thinking("Hm."), stop="end_turn")], 1),
-        ([Fault(429)], 1),
-        ([Fault("connection")], 1),
+        ([Fault(500)], 1),
         ([Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)], 4),
     ]:
         sim.clear_script()

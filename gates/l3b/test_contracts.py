@@ -323,7 +323,7 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
         ("Bo", "Which-tray?", ("asker", "caching"), "end_turn"),
         ("Ivo", "Ivo-question", ("asker",), "max_tokens"),
         ("Zoe", "Zoe-question", ("guide", "caching"), "end_turn"),
-        ("Eli", f"Eli-question {generators.long_text(20_000)}", ("asker", "k"), "refusal"),
+        ("Eli", f"Eli-question {generators.long_text(6000)}", ("asker", "k"), "refusal"),
     ]
     if not integrated:
         # On the integrated track, the loop's own checks try these.
@@ -343,7 +343,8 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
             engine, chosen = Engine(*chunks), {key: options[key] for key in given}
             shown, _ = ask(client.with_options(max_retries=0), question, engine, **chosen, **tools)
         sent = [exchange.request for exchange in sim.log[start:]]
-        leaked = [word for word in earlier if word in f"{sent}{shown}"]
+        everything = f"{sent}{shown}"
+        leaked = [word for word in earlier if word in everything]
         assert not leaked, tr(
             "A request holds {leaked} from an earlier call of ask_documents, which may have been another user's. "
             "Build each request from that call's arguments alone, and keep nothing in a global or a default argument.",

@@ -65,8 +65,9 @@ def test_your_queries_cover_both_kinds(impl):
 @pytest.mark.measure(QUERIES, SEARCH, CHUNK)
 def test_your_search_comparison_is_true(impl, rng, save_table):
     """The comparison of 3b_2 runs on the learner's chunks and queries, then on others, and a rerun confirms it."""
-    chunks, own = own_chunks(impl), own_queries(impl)
-    for queries, k in ((rng.sample(sample.queries(), 7), rng.choice([1, 2, 5])), (own, 3)):
+    corpus, own = own_chunks(impl), own_queries(impl)
+    english = [chunk for chunk in corpus if chunk.source.startswith("en/")]
+    for chunks, queries, k in ((english, rng.sample(sample.queries("en"), 7), rng.choice([1, 2, 5])), (corpus, own, 3)):
         reported = impl.load(SEARCH)(chunks, queries, BuiltinEmbedder(), k)
         rerun = compare_systems(impl, chunks, queries, k)
         for system, row in rerun.items():
