@@ -66,6 +66,13 @@ def test_a_failure_shows_the_call_and_names_the_function_that_made_it(module):
     assert failure["location"].endswith(", add")
 
 
+def test_a_call_shows_nested_arguments_as_given_and_every_key_of_a_request(module):
+    module.code("def ask(): pass\ndef add(request, more):\n    request['tools'][0]['strict'] = True")
+    module.checks(SUM.replace("[1]", "dict(a=1, b=2, c=3, d=4, tools=[{}])"))
+    called = module.run().checks["sum"]["details"][0]
+    assert called == "Called    add({'a': 1, 'b': 2, 'c': 3, 'd': 4, 'tools': [{}]}, 2)"
+
+
 @pytest.mark.parametrize(
     ("option", "shown"),
     [("-l", "secret     = 41"), ("--tb=long", "secret = 41\n>"), ("-s", "on the way"), ("-x", "stopping after 1")],

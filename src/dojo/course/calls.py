@@ -5,6 +5,7 @@ import inspect
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from types import FunctionType
 from typing import Any
 
@@ -17,6 +18,8 @@ class _Brief(reprlib.Repr):
         super().__init__()
         self.maxstring = self.maxother = 120
         self.maxlevel = 4
+        # Keys are sorted, so the default of four would hide a request's system, thinking and tools.
+        self.maxdict = 8
 
     def repr_instance(self, value: object, level: int) -> str:
         if type(value).__repr__ is object.__repr__:
@@ -28,6 +31,15 @@ def brief(value: object) -> str:
     """A value on one line, however large it is."""
     text = " ".join(_Brief().repr(value).splitlines())
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}..."
+
+
+def _as_given(value: Any, levels: int = 4) -> Any:
+    """A copy of as much as `brief` shows, so that an argument which the function changes is shown as it was given."""
+    if type(value) is list and levels:
+        return [_as_given(item, levels - 1) for item in value[: reprlib.aRepr.maxlist + 1]]
+    if type(value) is dict and levels:
+        return value | {key: _as_given(item, levels - 1) for key, item in islice(value.items(), 20)}
+    return value
 
 
 @dataclass
@@ -75,8 +87,7 @@ class Calls:
             __tracebackhide__ = True
             if self._depth:
                 return function(*arguments, **keywords)
-            # Copied, so that a list which the function adds to is shown as it was given.
-            given = [value.copy() if type(value) in (list, dict) else value for value in arguments[skipped:]]
+            given = [_as_given(value) for value in arguments[skipped:]]
             call = self.last = Call(target, given, keywords)
             self._depth += 1
             try:
