@@ -243,8 +243,8 @@ def test_fusion_rewards_agreement(impl):
     """A chunk that is third in both rankings beats those that are first in one."""
     hits = impl.load(FUSION)([["a", "b", "z"], ["c", "d", "z"]])
     assert ids(hits)[:1] == ["z"], tr(
-        "Fusing [a, b, z] and [c, d, z] gave {hits}. Only z was found by both, and 2/63 beats 1/61. A ranking "
-        "that does not hold a chunk must add nothing for it, not a made-up last rank.",
+        "Fusing [a, b, z] and [c, d, z] gave {hits}. Only z was found by both, and 2/63 beats 1/61. Put the "
+        "highest score first. A ranking that does not hold a chunk must add nothing for it, not a made-up last rank.",
         hits=ids(hits),
     )
 

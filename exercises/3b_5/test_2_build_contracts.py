@@ -47,8 +47,9 @@ def test_any_history_can_be_marked(impl, model, rng):
         wanted = dict.fromkeys(["tools.11", f"system.{n % 2 * 5}", *last], ttl)
         found = breakpoints({**marked, "cache_control": None})
         assert found == wanted and (last or marked["cache_control"].get("ttl", "5m") == ttl), tr(
-            "The history ends in {ending}. With ttl={ttl!r}, the blocks that you mark are {found}, not {wanted}. The "
-            "API refuses a marker on thinking or on empty text. A top-level marker with the ttl finds its own place.",
+            "The history ends in {ending}. With ttl={ttl!r}, the blocks that you mark are {found}, not {wanted}. "
+            "Mark the last tool and the last system block. For the history, a top-level marker with the ttl finds its "
+            "own place, and the API refuses one on thinking or on empty text.",
             ending=messages[-1]["content"],
             ttl=ttl,
             found=found,

@@ -46,7 +46,8 @@ def test_search_finds_meanings_and_identifiers(impl, rng):
     for query, answer in PARAPHRASES.items():
         found = [retriever.chunk(hit).text.strip() for hit in ids(retriever.search(query, 1))]
         assert found == [answer], tr(
-            "{query!r} found {found}, not {answer!r}. No word is shared, so this rests on the vector index (3b_1).",
+            "{query!r} found {found}, not {answer!r}. No word is shared, so this rests on the vector index (3b_1), "
+            "and on the retriever that merges its ranking (3b_2).",
             query=query,
             found=found,
             answer=answer,
