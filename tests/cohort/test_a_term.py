@@ -82,6 +82,7 @@ def test_an_override_survives_a_regrade_and_can_be_withdrawn(room):
     room.hand_in("ann", base=WRONG)
     room.grade()
     assert "test_double (exercises/app/base.py:1, double): Twice 2 is 4." in room.sheet()["ann"]["reason"]
+    assert "points that have been judged" in room.sheet()["ann"]["reason"]
     override = '[[override]]\nname = "Ann"\ncheck = "test_double"\noutcome = "passed"\nreason = "Shown in class."\n'
     room.write("out/overrides.toml", override)
     assert "1 rescored" in room.grade().stdout and room.verdicts() == {"ann": "passed"}
@@ -100,6 +101,8 @@ def test_homework_borrows_other_modules_and_counts_each_check(room):
     done = subprocess.run([*DOJO, *arguments], cwd=room.root, capture_output=True, text=True)
     graded = {name: (row["verdict"], row["earned"], row["possible"]) for name, row in room.sheet().items()}
     assert graded == {"ann": ("passed", "2", "2"), "bob": ("failed", "1", "2")}, done.stderr
+    assert room.sheet()["bob"]["reason"].startswith("Every check of the homework must pass. Checks that cause this: 1.")
+    assert room.sheet()["bob"]["track"] == ""
 
 
 def test_each_learner_is_graded_on_the_track_that_they_wrote(work):

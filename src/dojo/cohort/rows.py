@@ -64,7 +64,7 @@ class Row:
             points={name: section["points"] for name, section in report["sections"].items()},
             totals=totals,
             points_line=points_line(report),
-            track=report["track"],
+            track="" if cohort["modules"] else report["track"],
             reason=_reason(report) if report["verdict"] == "failed" else "",
             vetoed=is_vetoed,
             safe=report["safety"]["passed"] if any(check["safety_required"] for check in report["checks"]) else None,
@@ -83,11 +83,18 @@ def _reason(report: Report) -> str:
         return tr("The submission could not be read. {problem}", problem=problem)
     if report["contradicted"]:
         return str(report["contradiction"])
+    held_down = [check for item in report["items"].values() for check in item["held_down_by"]]
+    if report["cohort"]["modules"] and held_down:
+        return f"{tr('Every check of the homework must pass.')} {_first_of(report, held_down)}"
     if vetoes := report["safety"]["failed"] or report["required"]["failed"]:
         lead = tr("Every safety check and required check must pass, whatever the points.")
         return f"{lead} {_first_of(report, vetoes)}"
-    lead = tr("The points are below the pass mark: {points}.", points=points_line(report))
-    held_down = [check for item in report["items"].values() for check in item["held_down_by"]]
+    points = points_of(report)
+    lead = tr(
+        "Of the {judged:g} points that have been judged, {earned:g} were earned, which is below the pass mark.",
+        judged=points["possible"] - points["awaiting"],
+        earned=points["earned"],
+    )
     low = [item for item in report["reviews"].items() if item[1]["level"] < report["items"][item[0]]["of"]]
     reviewed = [
         tr("The review of {item} says: {reason}", item=name, reason=review["reason"]) for name, review in low[:1]

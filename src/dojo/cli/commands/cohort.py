@@ -134,13 +134,14 @@ def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
         roster = read_roster(roster_file)
         matching = roster.match(rows)
         final = sum(bool(row and row.grade is not None) for _, row in matching.rows)
-        print(tr("{file} has the {n} grades that are final.", file=out / import_file(roster), n=final))
+        print(tr("Grades that are final, written to {file}: {n}", file=out / import_file(roster), n=final))
         if matching.missing:
             print(tr("No submission from: {names}", names="; ".join(matching.missing)))
         if names := "; ".join(matching.unclear):
             print(
                 tr(
-                    "These do not belong to exactly one student each, so they are not in the import: {names}",
+                    "Keep one submission for each student, and name it by their id or email address. "
+                    "These are not in the import: {names}",
                     names=names,
                 )
             )
