@@ -17,6 +17,7 @@ _SETTINGS = {
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_ALLOW_PROTOCOL": "file",
     "GIT_EDITOR": "true",
+    "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
     **{f"GIT_{role}_NAME": "dojo" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "dojo@example.invalid" for role in ("AUTHOR", "COMMITTER")},
