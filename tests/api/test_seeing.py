@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+import textwrap
 
 import pypdf
 import pytest
@@ -30,6 +31,15 @@ CHECK = """
     def test_talk(impl, sim, client):
         sim.script([Call("look", id="toolu_a"), Call("look", id="toolu_b")], "It is sunny.")
         impl.load("m_1/code.py::talk")(client{})
+"""
+DOCUMENT = """
+    import pytest
+    from dojo.errors import DojoError
+
+    @pytest.mark.explain("m_1/design.md", "m_1/code.py::ask")
+    def test_design(impl):
+        impl.load("m_1/code.py::ask")()
+        raise DojoError("The table has no header.")
 """
 SUM = """
     def test_sum(impl):
@@ -64,6 +74,13 @@ def test_a_failure_shows_the_call_and_names_the_function_that_made_it(module):
     failure = module.run().checks["sum"]
     assert failure["details"] == ["Called    add([1], 2)", "Returned  2", "Expected  3"]
     assert failure["location"].endswith(", add")
+
+
+def test_a_document_that_cannot_be_read_is_blamed_and_not_the_code_that_ran_before(module):
+    module.code("def ask(): pass")
+    module.write("exercises/m_1/test_checks.py", textwrap.dedent(DOCUMENT))
+    failure = module.run().checks["design"]
+    assert "design.md" in failure["location"] and not failure["details"]
 
 
 def test_a_call_shows_nested_arguments_as_given_and_every_key_of_a_request(module):

@@ -14,6 +14,7 @@ from dojo.course.checks import Check
 from dojo.course.implementation import Implementation
 from dojo.course.tree import Tree
 from dojo.course.untouched import NotWrittenYet
+from dojo.errors import DojoError
 from dojo.plugin.api_run import ApiRun
 from dojo.plugin.failures import describe, details
 from dojo.plugin.guards import guarded, remove_backstop
@@ -167,7 +168,7 @@ class Judge:
             error = trial.tree.unwritten or raised
             # A check with several targets has most likely failed on the one that it called last.
             # One on a memo or a table ran the code only to have something to compare that file with.
-            is_about_text = isinstance(error, AssertionError) and ".py" not in main_target
+            is_about_text = isinstance(error, AssertionError | DojoError) and ".py" not in main_target
             called = None if is_about_text else trial.tree.calls.last
             failure = describe(error, trial.check, called.target if called else main_target, self._implementation)
             if failure.outcome == "failed":
