@@ -14,11 +14,11 @@ from dojo.course.catalog import Course
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each side lists its lines as (number, text, whether the other side has it too)."""
+    """Each side lists its lines as (numbered text, whether the other side has it too)."""
 
     match: Match
-    own: list[tuple[int, str, bool]]
-    other: list[tuple[int, str, bool]]
+    own: list[tuple[str, bool]]
+    other: list[tuple[str, bool]]
 
 
 class Comparer:
@@ -49,6 +49,6 @@ class Comparer:
             return {file: answer_text(folder / file) for file in files}
 
 
-def _marked(text: str, runs: Runs, others: Runs) -> list[tuple[int, str, bool]]:
+def _marked(text: str, runs: Runs, others: Runs) -> list[tuple[str, bool]]:
     shared = {line for key, (first, last) in runs.items() if key in others for line in range(first, last + 1)}
-    return [(number, line, number in shared) for number, line in enumerate(text.split("\n"), 1)]
+    return [(f"{number:3}  {line}", number in shared) for number, line in enumerate(text.split("\n"), 1)]

@@ -62,6 +62,7 @@ def code_runs(node: ast.AST, used: set[str]) -> Runs:
     return _runs(list(_syntax(node, used)), _CODE_RUN)
 
 
+@lru_cache(maxsize=64)
 def prose_runs(text: str) -> Runs:
     lines = enumerate(unicodedata.normalize("NFKC", text).casefold().split("\n"), 1)
     return _runs([(letter, number) for number, line in lines for letter in re.sub(r"[\W_]+", "", line)], _PROSE_RUN)

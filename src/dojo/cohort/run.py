@@ -1,6 +1,7 @@
 """A whole cohort: several submissions at a time, then the sheet and the overview."""
 
 import contextlib
+import gc
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -94,6 +95,8 @@ def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row]
         private = [*cohort.private, cohort.course.root, workshop, Path.home()]
         paths = Readable([*readable_paths(private), str(course.root)], exam_paths(private)) if terms.confined else None
 
+        # Syntax trees are many small objects, and the collector would otherwise search them again and again.
+        gc.set_threshold(100_000)
         graded = {}
         with share_out(cohort.submissions, lambda: CellRunner(course, terms, paths), jobs, grader.grade) as finished:
             for submission, row in finished:

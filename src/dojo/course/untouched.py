@@ -1,6 +1,7 @@
 """Telling work that is still to do from work that is wrong."""
 
 import ast
+import unicodedata
 from functools import lru_cache
 
 from dojo.course.catalog import Course
@@ -9,6 +10,7 @@ from dojo.course.stubs import starter
 from dojo.course.syntax import bindings, without_docstrings
 from dojo.language import LANGUAGES
 
+_STUB = "NotImplementedError"
 _starter = lru_cache(maxsize=256)(starter)
 
 
@@ -30,6 +32,9 @@ def is_untouched(course: Course, target: str, text: str) -> bool:
         return parse_memo(text, owner.memo).is_blank
     if not file.endswith(".py"):
         return any(_content_lines(text) == _content_lines(_starter(course, file, lang)) for lang in LANGUAGES)
+    # Most finished files can be told from a stub without being parsed.
+    if _STUB not in unicodedata.normalize("NFKC", text) and _is_stub(_starter(course, file), name):
+        return False
     return _alike(_statements(text, name), _statements(_starter(course, file), name))
 
 
@@ -37,6 +42,12 @@ def line_of(target: str, text: str) -> int | None:
     module = _parse(text) if "::" in target else None
     found = bindings(module, target.partition("::")[2]) if module else []
     return found[0].lineno if found else None
+
+
+@lru_cache(maxsize=1024)
+def _is_stub(text: str, name: str) -> bool:
+    nodes = (node for statement in _statements(text, name) or () for node in ast.walk(statement))
+    return any(isinstance(node, ast.Name) and node.id == _STUB for node in nodes)
 
 
 def _content_lines(text: str) -> list[str]:
