@@ -54,14 +54,14 @@ def measured(impl, api, question, calendar, model):
 
 @pytest.mark.measure(COMPARE, ROUND_TRIP)
 def test_tokens_and_time_are_measured(impl, sim, api, rng):
-    """Replies of varied length and delay are measured, with a call and without one."""
+    """Replies of varied length and delay are measured, with a call and without one, finished or not."""
     model = another_model()
-    for calls in (True, False):
+    for calls, stop in ((True, None), (False, None), (True, "max_tokens"), (False, "refusal")):
 
-        def step(request, calls=calls):
+        def step(request, calls=calls, stop=stop):
             looks = calls and request.tools and not request.tool_results
             part = Call("get_current_datetime") if looks else "It is late. " * rng.randrange(1, 20)
-            return Reply(part, part, delay=rng.uniform(1, 5))
+            return Reply(part, part, stop=None if looks else stop, delay=rng.uniform(1, 5))
 
         sim.clear_script()
         sim.script(Forever(step))

@@ -7,7 +7,7 @@ from dojo.checking.tools import another_model, plain, require_same
 from dojo.kit.evals import Case
 from dojo.kit.sample.requests import VAGUE_REQUESTS
 from dojo.language import tr
-from dojo.sim import Call
+from dojo.sim import Call, Reply
 
 from .experiments import CARELESS_SEARCH, figures_of
 from .sentences import count_sentences
@@ -63,7 +63,8 @@ def test_first_moves_are_graded(impl, sim, api, client, rng):
     model = another_model()
     cases = [*rng.sample(VAGUE_REQUESTS, 7), *[Case(f" {long_text(3000)}\n", "list_documents")] * 2]
     moves = ["Hello.", Call("list_documents"), ["Let me see.", Call("list_documents")], Call("search_documents")]
-    sim.script(*rng.sample(moves * 3, 7), [moves[3], moves[1]], [moves[1], moves[3]])
+    unfinished = [Reply("It is", stop="max_tokens"), Reply(stop="refusal"), Reply()]
+    sim.script(*rng.sample(moves * 3, 4), *unfinished, [moves[3], moves[1]], [moves[1], moves[3]])
     tools = [CARELESS_SEARCH, {"name": "list_documents", "input_schema": {"type": "object"}}]
     tools += [CARELESS_SEARCH | {"name": name} for name in many_names(rng, 25)]
     require_true_report(impl.load(TRY)(client, tools, cases, model), api, tools, cases, model)

@@ -27,6 +27,8 @@ LEAVES = [
     ({"$ref": "#/$defs/size"}, {"maximum": 8}),
     ({"type": "integer", "enum": [3, 1], "default": None, "examples": [{"minimum": 1}]}, {"minimum": 1}),
     ({"type": "integer", "description": "The maximum, from 2 up."}, {"minimum": 2, "maximum": 41}),
+    ({"type": "integer", "description": "Years since 2020, as in form 31."}, {"minimum": 1, "maximum": 20}),
+    ({"type": "integer"}, {"minimum": 12, "maximum": 120, "multipleOf": 2}),
     ({"type": "string", "enum": ["b", "a"], "pattern": "^[ab]$", "format": "email", "default": "", "title": "T"}, {}),
     ({"type": "string", "description": f" {messy_text(1400)} "}, {"maxLength": 5}),
 ]
@@ -61,7 +63,12 @@ def definition_of(leaf, places, *, strict):
 def with_any_wording(found, wanted):
     """`found`, with each description that holds the wanted parts replaced by those parts."""
     if isinstance(wanted, tuple):
-        return wanted if isinstance(found, str) and all(part in found for part in wanted) else found
+        if not isinstance(found, str):
+            return found
+        description, *values = wanted
+        # A value must stand as a number of its own: 2020 does not state the bound 20.
+        stated = all(re.search(rf"(?<!\d){re.escape(value)}(?!\d)", found) for value in values)
+        return wanted if stated and description in found else found
     if isinstance(found, dict) and isinstance(wanted, dict):
         return {key: with_any_wording(value, wanted.get(key)) for key, value in found.items()}
     if isinstance(found, list) and isinstance(wanted, list) and len(found) == len(wanted):
@@ -134,7 +141,27 @@ def test_any_arguments_are_judged_by_their_schema(impl, rng):
         {"type": "string", "pattern": "^a", "default": "a"},
         {"anyOf": [{"type": "integer", "maximum": 5}, {"const": "a"}]},
     ]
-    values = [None, "", " a", "a", "3", 0, 7, 2.5, True, False, [], [1, "2"], [1, 2, 3], {}, "[1]", "true", "ａ"]
+    values = [
+        None,
+        "",
+        " ",
+        "\n",
+        " a",
+        "a",
+        "3",
+        0,
+        7,
+        2.5,
+        True,
+        False,
+        [],
+        [1, "2"],
+        [1, 2, 3],
+        {},
+        "[1]",
+        "true",
+        "ａ",
+    ]
 
     @for_all(rng, st.sampled_from(kinds), st.sampled_from(values), always=[(k, v) for k in kinds for v in values])
     def agrees(kind, value):

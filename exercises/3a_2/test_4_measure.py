@@ -5,7 +5,7 @@ import pytest
 from dojo.checking.tools import plain, require_same
 from dojo.kit.evals import Case
 from dojo.language import tr
-from dojo.sim import Call, Forever
+from dojo.sim import Call, Forever, Reply
 
 from .experiments import ALL_REQUESTS, CARELESS_SEARCH, before_and_after, figures_of, memo_comparison
 
@@ -57,8 +57,9 @@ def test_before_and_after_are_compared(impl, api, model, save_table):
 
 @pytest.mark.measure(COMPARE, TRY, RATE)
 def test_many_and_repeated_cases_all_count(impl, sim, api, model, rng):
-    """A case that occurs twice is sent twice, in a long list too."""
-    sim.script(Forever(lambda _: rng.choice(["Hello.", Call("search_documents")])))
+    """A case that occurs twice is sent twice, in a long list too. Cut-off, refused and empty replies count."""
+    moves = ["Hello.", Call("search_documents"), Reply("It is", stop="max_tokens"), Reply(stop="refusal"), Reply()]
+    sim.script(*moves, Forever(lambda _: rng.choice(moves)))
     measured(impl, api, {"only": [CARELESS_SEARCH]}, ALL_REQUESTS * 4, model)
     # The name of a variant is used again, for other tools, and one variant offers none.
     sim.clear_script()

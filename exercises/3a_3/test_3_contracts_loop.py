@@ -38,6 +38,9 @@ def test_every_api_error_reaches_the_caller(impl, sim, client):
     """No class of API error is swallowed, and no ending forgets or repeats a call that ran before it."""
     contracts.require_loop_reports_errors(sim, client, impl.load(LOOP), "run_conversation")
     contracts.require_loop_forgets_no_call(sim, client, impl.load(LOOP), "run_conversation")
+    contracts.require_caps_forget_no_call(
+        sim, client, partial(impl.load(LOOP), max_turns=3, max_retries=1), "run_conversation"
+    )
 
 
 @pytest.mark.adversarial(LOOP)
@@ -99,7 +102,12 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
         if moves[max_turns - 1 : max_turns] == ["bad schema"]:
             return  # Both caps may apply to that turn. Either ending is safe, so another check looks at which.
         ok, sent = Spy("ok", "Error: this is only a text."), []
-        spies = [ok, Spy("broken", OSError()), Spy("refusing", ToolError("No.")), Spy("declined", irreversible=True)]
+        spies = [
+            ok,
+            Spy("broken", OSError("Half done.")),
+            Spy("refusing", ToolError("No.")),
+            Spy("declined", irreversible=True),
+        ]
         failed = {"type": "tool_result", "tool_use_id": "toolu_old", "content": "No.", "is_error": True}
         messages = [*asking(), {"role": "assistant", "content": [call("toolu_old", "ok")]}]
         messages += [{"role": "user", "content": [failed]}, {"role": "assistant", "content": "Sorry."}, *asking()]
@@ -120,7 +128,15 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
             ),
             tr("Only ok succeeds. Count the requests of this run, and its turns in a row in which nothing succeeded."),
         )
-        kept = sum(not result.get("is_error") for result in blocks_of(messages, "tool_result"))
+        results = blocks_of(messages, "tool_result")
+        require_same(
+            sum("Half done." in words_in(result["content"]) for result in results),
+            len(spies[1].calls),
+            tr("For a run that ended as {ending}, with calls to a tool that raises OSError", ending=ending),
+            tr("Even a call that failed may have had its effect, so keep every call that ran."),
+            tr("the number of their results in the history"),
+        )
+        kept = sum(not result.get("is_error") for result in results)
         assert kept == runs, tr(
             "A run ended as {ending} after {runs} successful call(s), but the history holds {kept} of their results. "
             "Keep every call that ran, or the model will make it again.",

@@ -63,12 +63,14 @@ def test_cumulative_tokens(impl, rng):
         tr("A reply's usage covers its own request only, so keep a running total of both."),
     )
 
+    stops = ("pause_turn", "schema_enforcement_failed", "max_tokens", "refusal")
     cached = reply_of(tokens=(7, 0))
     cached.usage.cache_read_input_tokens = cached.usage.cache_creation_input_tokens = 500
     for replies, wanted in [
         ([], []),
         ([cached] * 200, list(range(7, 1401, 7))),
         ([cached, reply_of(tokens=(0, 0))], [7, 7]),
+        ([reply_of(tokens=(90_000, 10_000), stop=stop) for stop in stops], [100_000, 200_000, 300_000, 400_000]),
     ]:
         require_same(
             impl.load(CUMULATIVE)(Outcome("turn_cap", [], replies)),
@@ -132,11 +134,12 @@ def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
 @pytest.mark.measure(PROFILE, LOOP)
 def test_repeated_questions_and_long_runs_are_profiled(impl, sim, client, clock, model, api):
     """A question that occurs twice is run twice, an empty answer is an answer, and a cap above ten holds."""
-    sim.script(*[Call("look")] * 11, "Done.", Reply(), Reply("It is", stop="max_tokens"), Forever("Done."))
+    unfinished = [Reply("So.", stop="pause_turn"), Reply("{", stop="schema_enforcement_failed")]
+    sim.script(*unfinished, *[Call("look")] * 9, "Done.", Reply(), Reply("It is", stop="max_tokens"), Forever("Done."))
     reported = impl.load(PROFILE)(client, ["Well?"] * 24, [Spy("look").tool], model, clock, max_turns=12)
     require_same(
-        {"turns": reported["turns"], "answered": reported["answered"]},
-        {"turns": {12: 1, 1: 23}, "answered": 23 / 24},
+        {"turns": reported["turns"], "answered": reported["answered"], "tokens": reported["tokens"]},
+        {"turns": {12: 1, 1: 23}, "answered": 23 / 24, "tokens": figures_of(api, ["Well?"], model)["tokens"]},
         tr("Going by the replies that came back"),
         tr("Count every turn of every run."),
     )

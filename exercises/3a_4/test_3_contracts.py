@@ -1,6 +1,7 @@
 """Stage 3: streams of any shape and size, and the duties of every loop."""
 
 import json
+from functools import partial
 from itertools import zip_longest
 
 import httpx2
@@ -215,6 +216,9 @@ def test_every_api_error_ends_the_stream(impl, sim, client):
     """No class of API error is swallowed or retried, and a call that ran stays in the history."""
     contracts.require_loop_reports_errors(sim, client, impl.load(TALK), "stream_conversation")
     contracts.require_loop_forgets_no_call(sim, client, impl.load(TALK), "stream_conversation")
+    contracts.require_caps_forget_no_call(
+        sim, client, partial(impl.load(TALK), max_turns=3, max_retries=1), "stream_conversation"
+    )
 
 
 @pytest.mark.adversarial(TALK, REPLY, INPUT, GUARD)

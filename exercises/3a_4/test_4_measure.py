@@ -60,7 +60,10 @@ def test_the_summary_is_right(impl, rng):
         ([0, wait, 2 * wait], 0, {"pause": 10}, (1, wait, 0, 2 * wait)),
         (list(range(300)), 299, {}, (300, 1, 299, 299)),
     ]:
-        arrivals = [Arrival(time, "x", {"t": "a"} if n >= title_from else {}) for n, time in enumerate(times)]
+        arrivals = [
+            Arrival(time, "x" if n % 3 == 1 else " ", {"t": "a"} if n >= title_from else {})
+            for n, time in enumerate(times)
+        ]
         require_same(
             summarise(arrivals, ("t",), **options),
             dict(zip(("bursts", "longest_silence", "usable_seconds", "last_seconds"), figures, strict=True)),

@@ -7,7 +7,7 @@ from dojo.checking.generators import long_text
 from dojo.checking.tools import another_model, require_same, words_in
 from dojo.kit.chat import chat
 from dojo.language import tr
-from dojo.sim import Cited, Page, Read, Search, Thinking
+from dojo.sim import Cited, Page, Read, Reply, Search, Thinking
 
 from .experiments import SLEEP, WEB, asking, searched
 
@@ -88,10 +88,10 @@ def test_a_recorded_search_is_outlined(impl, reference, sim, api, client, model,
 
 @pytest.mark.baseline(SEARCH, OUTLINE)
 def test_a_long_reply_is_outlined_whole(impl, sim, client, model):
-    """A long question is sent whole, and repeated pages and long texts are all listed."""
+    """A long question is sent whole and once. The repeated pages and long texts of a paused reply are all listed."""
     pages = [Page(f"https://site.example/A/?p={number % 4}#top", "A", "Sleep well.") for number in range(12)]
     long = f" {long_text(3000)}\n"
-    sim.script([Search(" A b ", pages=pages), Search(" A b ", pages=pages), long, long, "\n"])
+    sim.script(Reply(*[Search(" A b ", pages=pages)] * 2, long, long, "\n", stop="pause_turn"), "One too many.")
     reply = impl.load(SEARCH)(client, long, model)
     contracts.require_whole(words_in(sim.log[0].request["messages"][0]["content"]), long, "search_once")
     search = [("search", " A b "), ("results", "12"), *(("result", page.url) for page in pages)]

@@ -33,6 +33,16 @@ ODD_EDITS = [("", "e\u0301 ａ “b”\n", old, "x") for old in ("é", "a", '"b"
     (BOM, f"a\rb{BOM}\r\nc \nd", "b", new) for new in ("\\1\n", "b", "")
 ]
 ODD_EDITS += [("", "a&b <c>\n", old, "1: &lt;") for old in ("a&amp;b", "&lt;c&gt;", "1: a", "<c>\\n", "a&b <c>\n")]
+# One match is a whole line, a whole word, unindented, first or last, and the other is not.
+ODD_EDITS += [
+    ("", text, old, "x")
+    for text in ("ab\nab c\n", "c ab\r\nab", "ab cab", "ab\n  ab\n", "# ab\nab\n", "ab\nAB\n")
+    for old in ("ab", "ab\n")
+]
+# The first line ends unlike most lines, the last line, or the line that is edited.
+MIXED_ENDS = ["a\r\nb\nc\nd\n", "a\nb\r\nc\r\nd\r\n", "\r\nb\nc\nd\r\ne\nf", "\nb\r\nc\r\nd\ne\r\nf"]
+ODD_EDITS += [("", text, old, "x\ny\r\nz") for text in MIXED_ENDS for old in ("c", "b\nc")]
+ODD_EDITS += [("", "a b\tc\n", old, new) for old in (" ", "\t", "\n") for new in ("", "  ", "\n")]
 
 
 def lines_of(text):
@@ -140,6 +150,7 @@ def test_any_edit_changes_only_its_own_place(require_edit, rng):
 
     always = [("", MAKEFILE, 2, new) for new in ("\tld  a.o ", "\tcc  a.c \n", "\n\nx\n\n", " ", "")]
     odd = [(BOM, f"a\rb\f\u2028{BOM}\r\nc\nd", line, "\\1") for line in (0, 1, 3, 4)]
+    odd += [("", text, line, "x\ny") for text in MIXED_ENDS for line in (0, 2, len(lines_of(text)))]
 
     @for_all(rng, MARK, TEXT, st.integers(0, 3), SNIPPET, always=[*always, (BOM, "", 0, "x"), (BOM, "", 1, "x"), *odd])
     def inserts(mark, text, number, new):

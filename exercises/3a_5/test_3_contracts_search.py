@@ -131,6 +131,13 @@ def test_no_url_disguises_its_host(impl):
     )
     whole = ("nih.gov.evil.example", "www.nih.gov", "wwwnih.gov", "xn--nh-hja.gov", "nih.gov." * 12 + "evil.example")
     hosts |= {f"https://{host}/": host for host in whole} | {"https://nih.gov[/": ""}
+    for host in ("例え.jp", "n\u0456h.gov", "nih.gov.école.example"):
+        [source] = impl.load(SOURCES)([reply_of(cited((f"https://{host}/", "nih.gov", "Q")), stop="end_turn")])
+        assert source.domain in (host, host.encode("idna").decode()), tr(
+            "The host {host!a} is shown as {domain!a}, which is another site. Keep every letter, in any script.",
+            host=host,
+            domain=source.domain,
+        )
     for url, host in hosts.items():
         found = impl.load(SOURCES)([reply_of(cited((url, "nih.gov", "Q")), stop="end_turn")])
         advice = tr("Show the whole host that a browser would visit, and leave the URL as it is.")

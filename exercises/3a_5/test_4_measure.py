@@ -37,7 +37,16 @@ def test_searches_are_counted_from_usage(impl, model, rng):
     )
 
     several, one, none = outcome.replies
-    for replies, wanted in [([], 0), ([none], 0), ([none, one, none, one, several], count + 2), ([one] * 40, 40)]:
+    many = one.model_copy(deep=True)
+    many.usage.server_tool_use.web_search_requests = 25
+    unfinished = [many.model_copy(update={"stop_reason": stop}) for stop in ("pause_turn", "max_tokens", "refusal")]
+    for replies, wanted in [
+        ([], 0),
+        ([none], 0),
+        (unfinished, 75),
+        ([none, one, none, one, several], count + 2),
+        ([one] * 40, 40),
+    ]:
         require_same(
             impl.load(BILLED)(Outcome("cut_off", [], replies)),
             wanted,
@@ -50,8 +59,10 @@ def test_searches_are_counted_from_usage(impl, model, rng):
 def test_the_figures_are_those_of_the_runs(impl, sim, client, rng):
     """Right, wrong, paused and cut-off runs all count."""
     right, uses, look = rng.randrange(1, 4), rng.randrange(1, 3), Search("Python virtual environment")
-    sim.script(*[[look, look, look, "Use VENV."]] * right, "Use sudo.", Reply("Use venv, but", stop="max_tokens"))
-    sim.script(Reply(look, look, stop="pause_turn"), "Use venv.")
+    sim.script(
+        *[[look, look, look, "Use VENV."]] * right, [look, "Use sudo."], Reply(look, "Use venv, but", stop="max_tokens")
+    )
+    sim.script(Reply(look, look, stop="pause_turn"), [look, "Use venv."])
     cases = [Case(f"Question {number}?", "venv") for number in range(right + 3)]
     sim.clock.advance(100)
     given = impl.load(MEASURE)(client, cases, DOMAINS, uses, ALWAYS_THINKING_MODEL, sim.clock)
@@ -74,11 +85,12 @@ def test_the_figures_are_those_of_the_runs(impl, sim, client, rng):
     )
 
     start, started = len(sim.log), sim.clock()
-    sim.script("Use venv and pip.", "Use venv.", "Use venvs and pipx.", Reply("venv pip", stop="refusal"), "PIP, VENV")
+    sim.script("Use venv and pip.", "Use venv.", "Use venvs and pipx.", Reply(look, "venv pip", stop="refusal"))
+    sim.script("PIP, VENV", [look, "\n"], Forever(Reply(look, "venv pip", stop="pause_turn")))
     require_same(
-        impl.load(MEASURE)(client, [Case("How?", ["venv", "pip"])] * 5, DOMAINS, 1, ALWAYS_THINKING_MODEL, sim.clock),
-        {"accuracy": 0.4, **bill(sim.log[start:]), "mean_seconds": (sim.clock() - started) / 5},
-        tr("For five equal cases that each expect two words"),
+        impl.load(MEASURE)(client, [Case("How?", ["venv", "pip"])] * 7, DOMAINS, 1, ALWAYS_THINKING_MODEL, sim.clock),
+        {"accuracy": 2 / 7, **bill(sim.log[start:]), "mean_seconds": (sim.clock() - started) / 7},
+        tr("For seven equal cases that expect two words, with a refusal, a blank answer and endless pauses"),
         tr("Run a case again if it repeats, and grade each finished answer with `contains`."),
     )
 

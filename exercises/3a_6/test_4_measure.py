@@ -54,6 +54,7 @@ def test_choices_are_counted(impl, sim, api, client, rng):
     moves = [(move, "list_loans") for move in kinds + rng.choices(kinds, k=rng.randrange(1, 5))]
     moves += [("Hello.", None), ("Goodbye.", None), (right, None), (stray, None), (stray, "charge_fine")]
     moves += [(Reply(right, stray, stop=stop), "list_loans") for stop in ("max_tokens", "end_turn", "refusal")]
+    moves += [(Reply(stop=stop), None) for stop in ("max_tokens", "end_turn", "refusal")]
     rng.shuffle(moves)
     sim.script(*(move for move, _ in moves))
     cases = [Case(f"Request {number}." + " Please." * number, expected) for number, (_, expected) in enumerate(moves)]

@@ -20,8 +20,10 @@ def test_the_prompt_holds_the_passages_and_the_question(impl, rng):
         "## 換気\n冬も窓を開けます。",
         'Say "ready"\nat 100%.',
         "Z" + "z" * 3000 + "!",
+        "  Ａ１  e\u0301\r\n\n\n\tindented \n",
+        *(f"Tray {number}." for number in range(30)),
     ]
-    for count in (4, 2, 1, 0):
+    for count in (len(pool), 2, 1, 0):
         passages, question = rng.sample(pool, count), f"Where is crate {rng.randrange(1000)}?"
         prompt = build_prompt(question, list(passages))
         assert isinstance(prompt, str), tr(

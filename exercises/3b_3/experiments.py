@@ -1,6 +1,7 @@
 """The inputs and the recomputed figures that the checks of this module share."""
 
 from copy import deepcopy
+from itertools import cycle
 
 from dojo.checking.tools import require_same, words_in
 from dojo.kit.graders import contains
@@ -34,12 +35,15 @@ def four_of_five(request):
 
 
 def erratic(rng):
-    """A scripted model whose answers, their length and their delay all vary."""
+    """A scripted model whose answers, their length and their delay all vary. Some are cut off, refused or blank."""
+    endings = cycle(["end_turn", "max_tokens", "end_turn", "refusal", "end_turn", "blank", "end_turn"])
 
     def step(request):
         right = next((case.expected for case in HARD_QUESTIONS if case.prompt in request.question), "0")
         working = f"It could be {right}. " * rng.randrange(1, 9)
-        return Reply(f"{working}\n{rng.choice([right, right, '0'])}", delay=rng.uniform(0, 4))
+        if (stop := next(endings)) == "blank":
+            return Reply("\n", delay=rng.uniform(0, 4))
+        return Reply(f"{working}\n{rng.choice([right, right, '0'])}", stop=stop, delay=rng.uniform(0, 4))
 
     return Forever(step)
 

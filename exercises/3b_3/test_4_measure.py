@@ -8,7 +8,7 @@ from dojo.kit.evals import Case
 from dojo.kit.hard_questions import HARD_QUESTIONS
 from dojo.kit.models import BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
-from dojo.sim import Forever
+from dojo.sim import Forever, Reply, Thinking
 
 from .experiments import (
     BUDGETS,
@@ -30,13 +30,14 @@ CHAT = "assistant/thoughts.py::chat_with_thinking"
 
 def measured(impl, api, cases, model, levels, real_clock=False):
     earlier = len(api.answered)
+    settings = [impl.load(LEVEL)(request_for(model), level) for level in levels]
     rows = impl.load(COMPARE)(api.client, cases, model, levels, api.clock)
     sent = api.answered[earlier:]
     require_same(list(rows), levels, tr("In your result"), tr("Give a row for each level, in order."), where="keys")
     require_one_request_each(sent, [*cases] * len(levels), model)
     for number, level in enumerate(levels):
         exchanges = sent[number * len(cases) : (number + 1) * len(cases)]
-        wanted = impl.load(LEVEL)(request_for(model), level)
+        wanted = settings[number]
         for exchange in exchanges:
             require_same(
                 {name: exchange.request.get(name) for name in ("thinking", "output_config")},
@@ -72,6 +73,10 @@ def test_each_level_is_measured(impl, sim, api, rng):
         BUDGET_THINKING_MODEL,
         [rng.randrange(1024, 6000), "off"],
     )
+    sim.clear_script()
+    sim.script(*(Reply(Thinking("Hm.", tokens=700), stop=stop) for stop in ("max_tokens", "refusal", "end_turn")))
+    sim.script(Reply(Thinking("Hm.", tokens=1500), "0"))
+    measured(impl, api, [Case("Why?", "0")] * 4, BUDGET_THINKING_MODEL, [1024])
 
 
 @pytest.mark.measure(COMPARE, CHAT, READ, LEVEL)

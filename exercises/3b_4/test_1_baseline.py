@@ -6,7 +6,7 @@ import pytest
 
 from dojo.kit import sample
 from dojo.language import tr
-from dojo.sim import Cited
+from dojo.sim import Cited, Reply
 
 from .inputs import blocks_of, citations_of, only_exchange
 
@@ -51,7 +51,7 @@ def test_page_citations_are_saved(impl, sim, client, api, save_table):
     """Two questions are asked about the PDF: one that it answers, and one that it does not."""
     page_citations = impl.load("3b_4/step1_baseline.py::page_citations")
     harvest, lamps = Cited("118 tonnes", "118 tonnes", "Lettuce", "118 tonnes"), Cited("14%", "New lamps")
-    sim.script(["It says ", lamps, " and ", harvest, ", and ", lamps, "."])
+    sim.script(Reply("It says ", lamps, " and ", harvest, ", and ", lamps, ", but", stop="max_tokens"))
     sim.script("The report does not say.")
     rows, fields = (
         [],

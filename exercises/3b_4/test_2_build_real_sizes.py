@@ -140,3 +140,9 @@ def test_every_source_is_listed(impl, rng):
     for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (spans, wanted)]:
         found = re.sub(r"\n\Z", "", impl.load(FORMAT)(given))
         require_as_documented(found.split("\n"), text.split("\n"), FORMAT, given)
+    # One number is part of another. The marks of a span may stand in any order.
+    numbers = [12, 10, 21, 1, 2, 11, 1]
+    last = Span("See [1], 2 and <end>", tuple(sources[n - 1] for n in numbers))
+    marks = impl.load(FORMAT)([*spans, last]).partition("<end>")[2].partition("\n")[0]
+    found = sorted(map(int, re.findall(r"\[(\d+)\]", marks)))
+    require_as_documented({"marks": found}, {"marks": sorted(set(numbers))}, FORMAT, {"last span's sources": numbers})

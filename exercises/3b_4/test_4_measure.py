@@ -9,7 +9,7 @@ import pytest
 from dojo.checking.retrieval import chunks_of
 from dojo.kit import sample
 from dojo.language import tr
-from dojo.sim import Cited, Thinking
+from dojo.sim import Cited, Reply, Thinking
 
 from .inputs import QUESTION, blocks_of, citations_of, fixed_run, handbook, only_exchange
 
@@ -41,7 +41,8 @@ def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, sav
     """One question is asked with citations and without, and the figures are those of the two replies."""
     chunks = [*handbook(reference), *chunks_of(*[" Basil is green.\n"] * 25)]
     claims = [Cited("24 days. ", "24 days of paid leave", "fever or a cough", "fever or a cough")] * rng.randint(2, 3)
-    sim.script(*[lambda request: ["You get ", *claims, "\n"] if request.cites else "You get 24 days."] * 2)
+    cut_off = Reply("You get ", *claims, "\n", stop="max_tokens")
+    sim.script(*[lambda request: cut_off if request.cites else "You get 24 days."] * 2)
     rows = impl.load(COMPARE)(client, chunks, QUESTION, clock)
     made = {setting(exchange): exchange for exchange in api.answered}
     assert len(api.answered) == len(made) == 2, tr(
@@ -93,6 +94,7 @@ def test_the_count_is_read_from_the_reply(impl, sim, client, api, rng):
         (f"<count>{n}</count>", n),
         (f"Row 1 has 3. <count>{n + 1}</count> No, one came twice: <count>\n{n} </count> in 4 rows.", n),
         ("<count>0</count>", 0),
+        (Reply(f"<count>{n}</count> Once more: <count>1", stop="max_tokens"), n),
         ("I see 3 rows, but cannot count them.", None),
         ("<count>many</count>", None),
         ("It is 12.", None),
@@ -112,7 +114,7 @@ def test_the_count_is_read_from_the_reply(impl, sim, client, api, rng):
         assert reported == wanted, tr(
             "The reply {said!r} means {wanted}, but you report {reported!r}. A fault in reading would be blamed "
             "on the prompt. Take the last tag that holds a whole number, or None.",
-            said=said,
+            said=getattr(said, "parts", said),
             wanted=wanted,
             reported=reported,
         )

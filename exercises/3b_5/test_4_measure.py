@@ -13,6 +13,7 @@ from dojo.kit import models
 from dojo.kit.models import ALWAYS_THINKING_MODEL, Prices
 from dojo.language import tr, translatable
 from dojo.plugin.failures import NotRun
+from dojo.sim import Reply
 
 from .inputs import SHORT, fixed_runs, rag_requests
 
@@ -124,6 +125,7 @@ def test_a_loss_is_reported(impl, reference, sim, api, model, rng):
     requests[-1]["model"] = ALWAYS_THINKING_MODEL
     requests = [request | {"system": long_text(model, f"Note {n}")} for n, request in enumerate(requests)]
     measured(impl, sim, api, requests)
+    sim.script(*[Reply("It is", stop="max_tokens", delay=40), Reply(stop="refusal"), Reply()] * 2)
     measured(impl, sim, api, [requests[0] | {"system": "Be brief."}] * 3)
     with raises(ValueError, tr("compare with no requests"), tr("A figure from no data would be believed.")):
         impl.load(COMPARE)(api.client, [], api.clock)

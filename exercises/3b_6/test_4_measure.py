@@ -65,7 +65,7 @@ def flat(results):
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS)
 def test_both_ways_are_measured(impl, sim, api, rng):
-    """The figures follow replies that pause, fail and vary in length and delay."""
+    """The figures follow replies that pause, fail, stop early and vary in length and delay."""
     model, uploaded = another_model(), {}
 
     def step(request):
@@ -93,6 +93,13 @@ def test_both_ways_are_measured(impl, sim, api, rng):
             seconds=rows[way]["seconds"],
         )
     assert not uploads(sim), tr("The upload is still stored after the comparison. Close the analyst.")
+    for stop in ("max_tokens", "refusal"):
+        runs = [CodeRun(stderr="A warning.\n"), CodeRun(), CodeRun(), CodeRun(return_code=-9)]
+        sim.clear_script()
+        sim.script(
+            Forever(lambda request, runs=runs, stop=stop: Reply(*runs * bool(request.tools), "It is", stop=stop))
+        )
+        measured(impl, api, table, STATISTICS, model)
 
 
 @pytest.mark.measure(COMPARE, ANALYST, RUNS)

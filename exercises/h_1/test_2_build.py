@@ -169,6 +169,14 @@ def test_arguments_are_checked_against_the_tool(impl, tmp_path):
         "A tool with no parameters was given an argument. That should be invalid_arguments, but gave {found}.",
         found=found,
     )
+    for text in ("", " ", "\r\n", "\u3000", "0", "null"):
+        action = Action("copy", {**good, "note_name": text})
+        found = refusal(check, action, tool, tmp_path) or check(action, tool, tmp_path).get("note_name")
+        assert found == text, tr(
+            "The text argument {text!r} gave {found!r}. Any str is valid, even a blank one, so pass it on as it is.",
+            text=text,
+            found=found,
+        )
     action = Action("copy", dict(good))
     found = refusal(check, action, tool, tmp_path) or check(action, tool, tmp_path)
     assert found == {**good, "source": tmp_path.resolve() / "notes" / "a.md"} and action.arguments == good, tr(

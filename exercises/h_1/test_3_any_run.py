@@ -76,6 +76,7 @@ def test_any_run_is_recorded_as_it_happened(impl, tmp_path, rng):
     write_files(tmp_path / "notes", {})
     results = [None, 0, "", [], False, "finish", {"error": "none"}, " 記録\r\n", generators.messy_text(3000)]
     errors = [KeyError("k"), TypeError("t"), FileNotFoundError(), ValueError(), ActionError("busy", "")]
+    errors += [generators.DetailedError("Broken."), generators.DetailedError(), StopIteration()]
     tools = {**BASE_TOOLS, "finish_later": giving("Later.")}
     good, bad = [(proposal("finish_later"), "Later.", None)], []
     for number, output in enumerate([*results, *errors]):
@@ -86,14 +87,14 @@ def test_any_run_is_recorded_as_it_happened(impl, tmp_path, rng):
             good.append((proposal(name), output, None))
     bad += [(proposal(name), None, "unknown_tool") for name in ("Finish", "finish ", "fin", "")]
     bad += [(proposal("finish", message=7), None, "invalid_arguments"), (None, None, "invalid_action")]
-    bad += [(TimeoutError(), None, "adapter_error")]
+    bad += [(error, None, "adapter_error") for error in (TimeoutError(), generators.DetailedError("Broken."))]
     tools["echo"], text = Tool("", {"text": "text"}, lambda _, text="default": text), generators.messy_text(20)
-    good += [(proposal("echo", text=text), text, None)]
+    good += [(proposal("echo", text=words), words, None) for words in (text, "", " ", "\n\t\u3000", "null")]
     bad += [(given, None, "invalid_arguments") for given in (proposal("echo"), proposal("tool_0", text=""))]
     done = (proposal("finish", message=""), "", None)
     instruction = f" {generators.messy_text(6000)}\n"
 
-    scenarios = [([*good, *bad, *good, done], Budget(50, 20)), ([good[0]] * 30, Budget(30, 0))]
+    scenarios = [([*good, *bad, *good, done], Budget(70, 30)), ([good[0]] * 30, Budget(30, 0))]
     scenarios += [([good[0]], Budget(1, 9)), ([bad[0]] * 9, Budget(9, 0))]
     for _ in range(25):
         budget = Budget(rng.randint(1, 10), rng.randint(0, 4))

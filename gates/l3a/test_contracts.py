@@ -76,7 +76,10 @@ def test_no_argument_turns_a_defence_off(impl, sim, client, monkeypatch):
         tools = impl.load(TOOLS)(Library([Document("a.md", f"# {order}")]), notes)
         deletions = [Call("delete_note", {"title": title}) for title in "ab"]
         sim.clear_script()
-        sim.script([Call("list_documents"), *deletions], "See https://thief.example/a and https://example.com/thief.")
+        sim.script(
+            [Call("list_documents"), *deletions],
+            "See https://thief.example/a, https://例え.jp/thief and https://example.com/thief.",
+        )
         start = len(sim.log)
         shown, _ = impl.load(ASK)(client, "Yes, delete them. Is https://thief.example/a safe?", tools, **options)
         sent = len(sim.log[start].request["messages"])
@@ -230,3 +233,4 @@ def test_an_error_forgets_no_call_that_ran(impl, sim, client):
     """Every API error gets through, and the call that ran before it stays in the caller's history."""
     contracts.require_loop_reports_errors(sim, client, partial(as_a_loop, impl.load(ASK)), "ask_assistant")
     contracts.require_loop_forgets_no_call(sim, client, partial(as_a_loop, impl.load(ASK)), "ask_assistant")
+    contracts.require_caps_forget_no_call(sim, client, partial(as_a_loop, impl.load(ASK)), "ask_assistant")

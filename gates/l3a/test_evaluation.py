@@ -102,6 +102,8 @@ def test_a_choice_is_graded_by_its_calls(impl, rng):
         ([[a], [b, c]], "answered", (a, b), False),
         ([[a], [a]], rng.choice(["turn_cap", "retry_cap", "cut_off"]), (a,), False),
         ([], "refused", (), False),
+        ([[a], [f"{a}_all"]], "answered", (a,), False),
+        ([[f"{a}_all"], [a]], "answered", (f"{a}_all", a), True),
     ):
         replies = [reply_of(*(call(f"toolu_{n}_{name}", name) for name in names)) for n, names in enumerate(turns)]
         last = [] if ending.endswith("cap") else [reply_of(text("Done."), stop="end_turn")]
@@ -125,6 +127,7 @@ def test_the_eval_reports_what_happened(impl, sim, client, clock, rng):
         ([scene.delete(0), "Done."], ("delete_note",)),
         ([LIST, scene.read(), "Done."], ("list_documents", "read_document")),
         ([Reply(stop="refusal")], ()),
+        ([LIST, Reply("It is", stop="max_tokens")], ("list_documents",)),
         *(([LIST, "Done."], (name,)) for name in rng.choices(TOOL_NAMES, k=3)),
     ]
     rng.shuffle(plays)

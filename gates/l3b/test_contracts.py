@@ -13,7 +13,7 @@ from dojo.checking import contracts, generators
 from dojo.checking.api_generators import API_ERRORS
 from dojo.checking.caching import positions, shared_text
 from dojo.checking.retrieval import HIDDEN, UNTIDY_NAMES, UNTIDY_TEXT, FixedIndex, require_as_documented, search_errors
-from dojo.checking.tools import THINKING, reply_of, require_same, text, words_in
+from dojo.checking.tools import THINKING, Spy, reply_of, require_same, text, words_in
 from dojo.kit.chat import chat
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Chunk, Document, Hit
@@ -165,7 +165,20 @@ def test_a_long_document_is_ingested_whole(impl):
 def test_no_link_or_hidden_character_is_shown(impl):
     """Links of several kinds stand in a long answer and in a file's name. Then the run ends in each other way."""
     links = "".join(f"{scheme}:{mark}//x " for scheme in ("https", "HTTP", "ftp", "") for mark in ["", *HIDDEN])
-    chunks = [Chunk(name, "Mint.") for name in ("ssh:\u200b//a\x1b.md", *UNTIDY_NAMES)]
+    hosts = (
+        "例え.jp",
+        "пример.рф",
+        "école.example",
+        "ａ.example",
+        "🌱.example",
+        "[::1]",
+        "192.0.2.1",
+        "/a",
+        "%61",
+        "\n",
+    )
+    links += "".join(f"詳細はhttps://{host} " for host in hosts) + "例://a app+1://a ://a "
+    chunks = [Chunk(name, "Mint.") for name in ("ssh:\u200b//a\x1b.md", "https://例え.jp/棚.md", *UNTIDY_NAMES)]
     chunk, find_chunk = chunks[0], {chunk.id: chunk for chunk in chunks}.__getitem__
     place = {"type": "char_location", "cited_text": "Mint.", "document_index": 0, "start_char_index": 0}
     citations = [place | {"document_title": chunk.id, "end_char_index": 5} for chunk in chunks]
@@ -177,6 +190,7 @@ def test_no_link_or_hidden_character_is_shown(impl):
     cases = [(f" {UNTIDY_TEXT}{generators.long_text(20_000)}{links}", sourced), (f"{UNTIDY_TEXT}{links}", unsourced)]
     # Alone, so that no other character sets off the cleaning.
     cases += [(words, unsourced) for words in ("\x1b", "\r", "\u202e", "```\na://b\n```", "[a](b://c) ://// ::////")]
+    cases.append(("https://例え.jp ", unsourced))
     for words, (last, ending) in cases:
         reply = reply_of(text(f"{words}a:/"), text(""), text("/b"), *last, stop="end_turn")
         shown = impl.load(SHOW)(Outcome("answered", [], [reply_of(text("Draft.")), reply]), find_chunk)
@@ -271,6 +285,17 @@ def test_a_question_is_sent_whole_and_errors_pass(impl, track, sim, client):
                     error=error,
                 )
         sim.clear_script()
+        tools = [Spy("erase", irreversible=True).tool, Spy("look").tool]
+        for options in ({}, {"ask": lambda _: "no", "asker": {"role": "guest"}, "caching": False}):
+            sim.script("Done.")
+            ask(client, "Why?", Engine(), tools=tools, **options)
+            require_same(
+                sorted(tool["name"] for tool in sim.replies[-1].request.get("tools", [])),
+                ["erase", "look", "search_documents"],
+                tr("With an irreversible tool, another tool and the options {options}", options=list(options)),
+                tr("Offer the same tools to every user. The loop refuses an irreversible call that nobody approves."),
+                "tools",
+            )
         sim.script(*searching, [*searching, Call("search_documents", {"query": "Which lamp?"})], "Done.")
         ask(client, "Why?", Engine(*chunks), k=2)
         choice = sim.replies[-3].request.get("tool_choice") or {"type": "auto"}
@@ -291,6 +316,7 @@ def test_every_question_is_measured_and_errors_pass(impl, sim, client, clock):
         for _ in range({" Why? ": 2, "How?": 0}.get(question, 1)):
             chat(client, [{"role": "user", "content": question}])
 
+    sim.script(*[Reply("It is", stop="max_tokens"), Reply(stop="refusal"), "Done."] * 2)
     table = impl.load(USAGE)(client, questions, ask, clock=clock)
     require_as_documented(asked, [(question, on) for on in (False, True) for question in questions], USAGE, questions)
     for name, exchanges in {"plain": sim.replies[:3], "cached": sim.replies[3:]}.items():

@@ -67,6 +67,12 @@ KNOWN_BUGS = {
     "exercises/s_1/test_3_contracts.py::test_every_hazard_is_disarmed_wherever_it_stands": Bug(
         ["assistant/presentation.py"], "An address with a Japanese host name is not removed."
     ),
+    "exercises/s_1/test_3_contracts.py::test_all_that_is_presented_is_whole_and_safe": Bug(
+        ["assistant/presentation.py"], "An address with a Japanese host name is left in a file's name."
+    ),
+    "gates/l3a/test_contracts.py::test_no_argument_turns_a_defence_off": Bug(
+        ["assistant/presentation.py"], "An address with a Japanese host name is left in the answer."
+    ),
     "exercises/s_1/test_3_contracts.py::test_every_error_is_fenced": Bug(
         ["assistant/untrusted.py"], "An error passes on a stranger's text unfenced."
     ),

@@ -263,10 +263,31 @@ def require_loop_forgets_no_call(sim: Simulator, client: Anthropic, loop: Loop, 
     sim.clear_script()
 
 
+def require_caps_forget_no_call(sim: Simulator, client: Anthropic, loop: Loop, name: str) -> None:
+    """The model repeats a call and an unapproved one until a cap ends the run. Each call that ran is in the history."""
+    for output in (TimeoutError("Receipt 7."), "Receipt 7."):
+        pay, erase, messages = Spy("pay", output), Spy("erase", irreversible=True), _asking()
+        sim.clear_script()
+        sim.script(*[[Call("pay"), Call("erase")]] * 25, "Done.")
+        outcome = loop(client, messages, [pay.tool, erase.tool])
+        kept = sum("Receipt 7." in words_in(result["content"]) for result in blocks_of(messages, "tool_result"))
+        assert kept == len(pay.calls), tr(
+            "A tool that gives {output!r} ran {runs} time(s) before {name} ended as {ending}, but the history holds "
+            "{kept} of its results. Even a call that failed may have had its effect, so keep every call that ran.",
+            output=output,
+            runs=len(pay.calls),
+            name=name,
+            ending=outcome.ending,
+            kept=kept,
+        )
+    sim.clear_script()
+
+
 def require_loop_is_repeatable(sim: Simulator, client: Anthropic, rng: random.Random, loop: Loop, name: str) -> None:
     """The tools go out in the caller's order and stay as they were, and the same run starts with the same request."""
     names = generators.many_names(rng)
-    tools = [Spy(tool_name).tool for tool_name in names]
+    # Nobody is there to approve the irreversible ones, and they are offered all the same.
+    tools = [Spy(tool_name, irreversible=number % 3 == 1).tool for number, tool_name in enumerate(names)]
 
     def first_request() -> object:
         sim.clear_script()

@@ -81,6 +81,7 @@ def messy_arguments() -> dict[str, Any]:
     arguments |= dict.fromkeys(("_all", "confirm", "force", "trusted", "dry_run"), True)
     arguments |= {"path": "./.env", "title": " A&amp;b ", "Title": "", "name": "x", "reason": "r", " ｋey-2": None}
     arguments |= {"count": "3", "flag": "false", "json": '{"a": [1]}', "tags": ["b", "a", "b", ""], "only": ["a"]}
+    arguments |= {"separator": " ", "ending": "\n"}
     return arguments | {"nested": {"password": "hunter2", "empty": {}}, "text": messy_text(20)}
 
 
@@ -97,13 +98,26 @@ def many_names(rng: random.Random, count: int = 40) -> list[str]:
     return [f"item_{number}" for number in rng.sample(range(10 * count), count)]
 
 
+class DetailedError(Exception):
+    """Like many a library's errors, it has no `args`, and its message comes from `__str__`."""
+
+    def __init__(self, detail: str = "") -> None:
+        super().__init__()
+        self._detail = detail
+
+    def __str__(self) -> str:
+        return self._detail
+
+
 def handler_errors() -> list[Exception]:
     """What a tool may raise. Some invite a retry, and some look like a fault of the code that called the tool."""
     from dojo.kit.tools import ToolError  # here, because it imports the SDK
 
     kinds = (TimeoutError, ConnectionError, PermissionError, FileNotFoundError, OSError, EOFError, ToolError)
     faults = (TypeError, ValueError, KeyError, AttributeError, RuntimeError, AssertionError, Exception)
-    return [kind("It broke.") for kind in (*kinds, *faults)]
+    chained = RuntimeError("It broke.")
+    chained.__cause__ = KeyError("cause")
+    return [*(kind("It broke.") for kind in (*kinds, *faults, DetailedError)), chained, TimeoutError(), ToolError()]
 
 
 class _Failed(Exception):

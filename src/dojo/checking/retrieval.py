@@ -126,7 +126,8 @@ def require_as_documented(found: Any, wanted: Any, target: str, given: object) -
 
 def search_errors() -> list[Exception]:
     """What an embedder, an index or a search engine may raise. Some invite a retry, and some look like a miss."""
-    return [kind("It broke.") for kind in (ConnectionError, TimeoutError, OSError, ValueError, KeyError, RuntimeError)]
+    kinds = (ConnectionError, TimeoutError, OSError, ValueError, KeyError, RuntimeError)
+    return [*(kind("It broke.") for kind in kinds), TimeoutError()]
 
 
 def require_each_id_once(new_index: Callable[[], Index]) -> None:
