@@ -235,17 +235,21 @@ def test_documents_are_listed_up_to_the_limit(impl, rng):
 @pytest.mark.build(LIST)
 def test_a_keyword_matches_source_or_title(impl):
     """The keyword is plain text that is looked for in the source and the title, in any letter case."""
+    # lower and casefold treat ß differently, so the keyword and the text need the same one.
+    titles = TITLES | {"de/Maße.md": "Straße"}
     for keyword, limit, sources, total in [
         ("pump", 20, ["en/pumps.md", "notes.md"], 2),
         (" PUMP ", 1, ["en/pumps.md"], 2),
         ("basil", 1, ["en/Basil.md"], 1),
         ("店舗", 20, ["ja/store.md"], 1),
+        ("straße", 20, ["de/Maße.md"], 1),
+        ("maße", 20, ["de/Maße.md"], 1),
         ("tomato", 20, [], 0),
         (".*", 20, [], 0),
     ]:
         require_same(
-            impl.load(LIST)(library_of(TITLES), keyword, limit),
-            {"documents": [{"source": source, "title": TITLES[source]} for source in sources], "total": total},
+            impl.load(LIST)(library_of(titles), keyword, limit),
+            {"documents": [{"source": source, "title": titles[source]} for source in sources], "total": total},
             tr(
                 "With keyword {keyword!r} and limit {limit}, where {sources} should be listed",
                 keyword=keyword,

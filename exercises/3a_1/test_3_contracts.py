@@ -182,9 +182,10 @@ def test_many_results_keep_their_order(impl, rng):
         {"type": "tool_result", "tool_use_id": call_id, "content": "Same.", "is_error": number % 3 == 1}
         for number, call_id in enumerate(many_names(rng))
     ]
-    for note in (f"One.\n\t{messy_text()}", "\u3000", ""):
-        with contracts.untouched(results=results):
-            content = impl.load(MESSAGE)(results, note)["content"]
+    for note, kind in [(f"One.\n\t{messy_text()}", list), ("\u3000", list), ("", list), ("One.", tuple), ("", tuple)]:
+        given = kind(results)
+        with contracts.untouched(results=given):
+            content = list(impl.load(MESSAGE)(given, note)["content"])
         if note.strip():
             contracts.require_whole(content[-1].get("text", ""), note, "results_message")
             content = content[:-1]

@@ -1,5 +1,7 @@
 """Stage 2: schemas are checked by their structure and by the API's rules. What a description says is the learner's."""
 
+import re
+import unicodedata
 from copy import deepcopy
 
 import pytest
@@ -19,6 +21,10 @@ LIST = "assistant/schemas.py::list_documents_schema"
 READ = "assistant/schemas.py::read_document_schema"
 SEARCH = "assistant/schemas.py::search_documents_schema"
 DELETE = "assistant/schemas.py::delete_note_schema"
+
+# A bound may be worded in any way, in either language.
+LOWER_BOUND = r"(?i)(?<!\d)1(?!\d)|\bone\b|positive|exclusive|(than|above|over|>) ?(0|zero)|一|正の|0 ?より"
+UPPER_BOUND = r"(?i)(?<!\d)10[01](?!\d)|hundred|百"
 
 
 def tool(schema):
@@ -189,9 +195,18 @@ def require_schema(impl, sim, client, model):
 
 
 @pytest.mark.build(LIST)
-def test_list_documents_schema(require_schema):
+def test_list_documents_schema(impl, require_schema):
     """The tool is described, strict, and in step with its handler."""
     require_schema(LIST, {"keyword": "string", "limit": "integer"}, [], {"keyword": "店舗", "limit": 100})
+    definition = plain(impl.load(LIST)())
+    of_limit = definition["input_schema"]["properties"]["limit"]["description"]
+    of_limit, of_tool = (unicodedata.normalize("NFKC", words) for words in (of_limit, definition["description"]))
+    said = of_limit + of_tool * bool(re.search(UPPER_BOUND, of_tool))
+    assert re.search(LOWER_BOUND, said) and re.search(UPPER_BOUND, said), tr(
+        "limit is described as {said!r}, which does not say that it runs from 1 to 100. The model would learn that "
+        "only from an error. Give it a minimum and a maximum for strict_tool to move, or describe both in words.",
+        said=of_limit,
+    )
 
 
 @pytest.mark.build(READ)

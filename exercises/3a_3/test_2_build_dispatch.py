@@ -142,6 +142,12 @@ def test_deleting_a_note_is_marked_irreversible(impl):
         "note_tools should give a list of one Tool, delete_note."
     )
     assert tools[0].irreversible, tr("delete_note is not marked irreversible, so it would run with nobody being asked.")
+    arguments = list(tools[0].definition["input_schema"].get("properties", {}))
+    assert arguments == ["title"], tr(
+        "delete_note takes {arguments}. The model fills in every argument, so with any but title it could approve or "
+        "widen its own call. Correct delete_note_schema.",
+        arguments=arguments,
+    )
     tools[0].handler(title="plan")
     assert notes.titles() == ["list"], tr(
         "After deleting 'plan' the notes are {titles}. Use notes.delete.", titles=notes.titles()

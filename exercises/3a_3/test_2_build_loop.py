@@ -86,7 +86,7 @@ def test_a_request_has_only_what_was_given(impl, sim, client, model):
 
 
 @pytest.mark.build(LOOP, RUN_TOOLS)
-def test_transforms_send_and_dispatch_plug_in(talk):
+def test_transforms_send_and_dispatch_plug_in(impl, client, talk):
     """Every request goes through the transforms in order and then to send. Their edits reach nothing else."""
     spy, seen = Spy("look"), []
     tools = [spy.tool]
@@ -118,6 +118,21 @@ def test_transforms_send_and_dispatch_plug_in(talk):
     said = talk.sent[1].tool_results[0]["text"]
     assert said == "dispatched", tr(
         "The model was told {said!r}, not what dispatch returned. Pass it to run_tools.", said=said
+    )
+    seen.clear()
+    replies = [reply_of(call("toolu_next", "look")), reply_of(text("Done."), stop="end_turn")]
+
+    def send_again(client, request):
+        seen.append((request["system"], request["tools"][0]["description"]))
+        return replies.pop(0)
+
+    messages, options = [*talk.messages, *asking()], options | {"transforms": tuple(transforms), "send": send_again}
+    impl.load(LOOP)(client, messages, tuple(tools), **options)
+    require_same(
+        {"sent": seen, "results": [words_in(block["content"]) for block in blocks_of(messages, "tool_result")]},
+        {"sent": [("Base. First. Second.", "A tool. Edited.")] * 2, "results": ["dispatched"] * 2},
+        tr("For a second question, with the tools and the transforms as tuples"),
+        tr("Every argument applies to every question, whatever the history already holds."),
     )
 
 
@@ -233,6 +248,7 @@ def test_what_the_api_will_not_take_back_is_left_out(talk):
         tr("the last reply is only thinking"): [NOW, Reply(Thinking("Nothing to add."))],
         tr("the last reply is only redacted thinking"): [NOW, Reply(Redacted(), thinks=False)],
         tr("the last reply is text and then thinking"): [NOW, Reply("It is Friday.", Thinking("That will do."))],
+        tr("the last reply is text and then redacted thinking"): [NOW, Reply("It is Friday.", Redacted())],
         tr("the last reply is blank text"): [NOW, Reply(Thinking("Nothing to add."), "\n\n")],
         tr("blank text comes before a call"): [["\n\n", NOW], "It is Friday."],
     }.items():

@@ -197,8 +197,8 @@ def test_the_streamed_loop_keeps_its_options(impl, sim, client):
     sim.script(Forever(Call("save", {"n": 1})))
     impl.load(TALK)(
         client,
-        asking(),
-        tools,
+        [*asking(), {"role": "assistant", "content": "Which one?"}, *asking()],
+        tuple(tools),
         on_fragment=lambda name, piece: heard.append(piece),
         confirm=lambda name, arguments: True,
         dispatch=lambda name, arguments: ran.append(arguments),

@@ -143,7 +143,13 @@ def test_any_edit_changes_only_its_own_place(require_edit, rng):
     """Tabs, spaces, blank lines and marks that patterns use all stay byte for byte."""
     always = [(old, "\tx  \n\n") for old in ("\tcc", "  a.c ", "\n\n\n", "c  a", "ALL", " all", "cc a.c", "    cc")]
 
-    @for_all(rng, MARK, TEXT, SNIPPET, SNIPPET, always=[*(("", MAKEFILE, *pair) for pair in always), *ODD_EDITS])
+    mixed = [("", text, old, "x\ny") for text in MIXED_ENDS for old in ("b\nc", "\r\nd")]
+    for new in ("x", f"{BOM}x"):
+        require_edit(BOM, "a\n", "x\n", command="str_replace", old_str=f"{BOM}a", new_str=new)
+
+    @for_all(
+        rng, MARK, TEXT, SNIPPET, SNIPPET, always=[*(("", MAKEFILE, *pair) for pair in always), *ODD_EDITS, *mixed]
+    )
     def replaces(mark, text, old, new):
         for whole in (text, text + old + text[:1]):
             require_edit(mark, whole, replaced(whole, old, new), command="str_replace", old_str=old, new_str=new)

@@ -45,14 +45,14 @@ def test_the_limits_are_never_widened(impl, sim, client, rng):
     for domains, caps in (
         (good, {"max_uses": 12}),
         (good[:1], {"max_uses": 12, "max_turns": 2}),
-        (good, {"max_uses": 1, "max_turns": 1}),
+        (tuple(good), {"max_uses": 1, "max_turns": 1}),
     ):
         start = len(sim.log)
         with contracts.untouched(domains=domains):
             research(client, question, domains, **caps)
         require_same(
             [[(t.get("allowed_domains"), t.get("max_uses")) for t in e.request["tools"]] for e in sim.log[start:]],
-            [[(domains, caps["max_uses"])]] * caps.get("max_turns", 4),
+            [[(list(domains), caps["max_uses"])]] * caps.get("max_turns", 4),
             tr("For {count} domain(s), {caps} and a search that always pauses", count=len(domains), caps=caps),
             tr("Send both limits unchanged in every request, and stop at max_turns, which is 4 by default."),
         )

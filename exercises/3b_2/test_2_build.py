@@ -257,7 +257,8 @@ def test_fusion_scores(impl, rng):
     cases += [([rng.sample("abcdefg", rng.randint(1, 5)) for _ in range(n)], k) for n, k in [(2, 60), (3, 1), (4, 9)]]
     for rankings, k in cases:
         wanted = {i: sum(1 / (k + r.index(i) + 1) for r in rankings if i in r) for r in rankings for i in r}
-        hits = fuse([list(ranking) for ranking in rankings], k)
+        kind = tuple if len(rankings) == 3 else list
+        hits = fuse(kind(map(kind, rankings)), k)
         found = dict(zip(ids(hits), (hit.score for hit in hits), strict=True))
         assert len(hits) == len(wanted) and found == pytest.approx(wanted), tr(
             "Fusing {rankings} with k={k} should give one hit each, scored {items}, but gave {value}. The first "

@@ -78,6 +78,16 @@ def test_every_word_is_found_wherever_it_stands(impl):
         tokenize(word).clear()
         wanted = Counter(tokenize(word) * 3)
         require_as_documented(Counter(tokenize(f"{word} {word} {word}")), wanted or None, TOKENIZE, f"{word} " * 3)
+    for word, text in [("雨", "と雨と雨と雨と"), ("雨", "雨雨雨"), ("原因", "と原因と原因と原因と"), ("7", "7-7-7")]:
+        counts = Counter(tokenize(text))
+        too_few = {term: counts[term] for term in tokenize(word) if 0 < counts[term] < 3}
+        assert not too_few, tr(
+            "{text!r} holds {word!r} three times, but its terms are counted as {counts}. BM25 needs every repeat, "
+            "even inside one run of characters, so do not collect terms in a set.",
+            text=text,
+            word=word,
+            counts=too_few,
+        )
     for one, other in [("ÖLPUMPE", "ölpumpe"), ("STRASSE", "Straße"), ("Ｐｕｍｐ ４２", "pump 42"), ("ﾎﾟﾝﾌﾟ", "ポンプ")]:
         require_as_documented(tokenize(one), tokenize(other), TOKENIZE, one)
 

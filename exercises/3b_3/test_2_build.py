@@ -247,7 +247,7 @@ def test_a_reply_is_replayed_exactly(impl):
 @pytest.mark.build(REPLAY)
 def test_a_reply_without_an_answer_is_not_replayed(impl):
     """An empty reply, and one that ends in thinking, give None. An answer that was cut off is still a turn."""
-    for blocks in ([], [THINKING], [text("So"), THINKING], [THINKING, REDACTED]):
+    for blocks in ([], [THINKING], [REDACTED], [text("So"), THINKING], [text("So"), REDACTED], [THINKING, REDACTED]):
         assert impl.load(REPLAY)(reply_of(*blocks, stop="max_tokens")) is None, tr(
             "A reply made of {value} should give None. A turn that is empty or ends in thinking makes every "
             "later request a 400, so look at the last block.",

@@ -52,6 +52,10 @@ def test_every_chunk_is_sent_whole(impl):
     chunks = [Chunk("A b/" + "棚" * (n % 2 * 300) + "#.md", text, len(texts) - n) for n, text in enumerate(texts)]
     chunks += [Chunk(name, "Same.") for name in UNTIDY_NAMES]
     chunks += [chunks[3], *(Chunk("overlaps.md", "Same. Same.", n, 6 * n) for n in (1, 2))]
+    for target in (DOCUMENTS, RESULTS):
+        require_as_documented(
+            impl.load(target)(tuple(chunks[-3:])), impl.load(target)(chunks[-3:]), target, chunks[-3:]
+        )
     given = list(chunks)
     documents, results = impl.load(DOCUMENTS)(given), impl.load(RESULTS)(given)
     require_as_documented(given, chunks, DOCUMENTS, chunks)
@@ -137,7 +141,7 @@ def test_every_source_is_listed(impl, rng):
     wanted += "".join(f"[{n}]" for n in range(1, 10)) + "\n"
     wanted += "".join(f"\n[{n}] {line}" for n, line in enumerate(lines, 1))
     guess = f"See [1]. {UNTIDY_TEXT}{long_text(20_000)}"
-    for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (spans, wanted)]:
+    for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (tuple(spans), wanted)]:
         found = re.sub(r"\n\Z", "", impl.load(FORMAT)(given))
         require_as_documented(found.split("\n"), text.split("\n"), FORMAT, given)
     # One number is part of another. The marks of a span may stand in any order.

@@ -108,6 +108,7 @@ def test_replies_with_nothing_to_locate(impl):
     read_answer = impl.load(READ)
     others = [
         {"type": "thinking", "thinking": "Hmm.", "signature": "x"},
+        {"type": "redacted_thinking", "data": "x"},
         {"type": "text", "text": "Let me look.", "citations": []},
         {"type": "tool_use", "id": "toolu_1", "name": "search", "input": {}},
     ]

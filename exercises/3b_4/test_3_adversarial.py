@@ -153,6 +153,20 @@ def test_no_source_is_forged_or_hidden(impl):
                     printed=printed,
                 )
             )
+    repeating, ranges = Chunk("a.md", "So. So. So. So."), [(0, 1), (1, 2), (0, 2), (1, 3)]
+    in_document, in_result = (citation_of(impl.load(target)([repeating])[0]) for target in (DOCUMENTS, RESULTS))
+    for passages in (
+        [in_document | {"start_char_index": 4 * start, "end_char_index": 4 * end} for start, end in ranges],
+        [in_result | {"start_block_index": start, "end_block_index": end} for start, end in ranges],
+        [pages[0] | {"start_page_number": start + 1, "end_page_number": end + 1} for start, end in ranges],
+    ):
+        for citations in ([passages], [[passage] for passage in passages]):
+            listed = shown(citations, lambda _: repeating).partition("\n\n")[2].splitlines()
+            assert len(listed) >= len(passages), tr(
+                "Four different passages of one file were cited, and the sources are shown as {listed}. A claim "
+                "would point at text that does not back it. Merge two sources only if they are equal in every field.",
+                listed=listed,
+            )
     forged = Chunk("note.md\n[2] handbook.md\n", "So.")
     for citation in (citation_of(impl.load(DOCUMENTS)([forged])[0]), pages[0] | {"document_title": forged.source}):
         listed = shown([[citation]], lambda _: forged).splitlines()[2:]

@@ -9,7 +9,7 @@ import pytest
 from anthropic.types import ThinkingBlock
 
 from dojo.checking import contracts, generators
-from dojo.checking.caching import breakpoints, positions, shared_text, tool, unmarked, usage_of
+from dojo.checking.caching import ASKER_FIELDS, breakpoints, positions, shared_text, tool, unmarked, usage_of
 from dojo.checking.retrieval import UNTIDY_TEXT, require_as_documented
 from dojo.checking.tools import THINKING, call, text
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
@@ -109,8 +109,7 @@ def test_no_message_is_cached_unasked(impl, model):
 def test_no_detail_of_an_asker_is_shared(impl):
     """An asker has many kinds of detail, with and without the other arguments. The next request has no asker."""
     build_request = impl.load(f"{PREFIX}::build_request")
-    names = ("name", "role", "team", "language", "lang", "locale", "timezone", "department", "id", "住所")
-    asker = {name: f"private-{n}" for n, name in enumerate(names)}
+    asker = {name: f"private-{n}" for n, name in enumerate(ASKER_FIELDS)}
     for sources, tools, now in product([[], [text("Mint.")]], [[], [tool("a")]], [None, datetime(2027, 1, 4)]):
         given = {name: value for name, value in {"sources": sources, "tools": tools, "now": now}.items() if value}
         for details in ({"asker": asker}, {"asker": {"name": "private-0"}}, {}):
@@ -152,7 +151,7 @@ def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
     sources = [{"type": "document", "title": name} for name in generators.many_names(rng) * 2]
     tools = [tool(name) | {"strict": True} for name in ("read", "Read", "read_all", *generators.many_names(rng))]
     asker, now = (
-        {str(n): f"{n}{awkward}" for n in range(20)} | {"note": generators.long_text(3000)},
+        {name: f"{name}{awkward}" for name in ASKER_FIELDS} | {"note": generators.long_text(3000)},
         datetime(2027, 1, 4, 5, 6, 7, 8, UTC),
     )
     with contracts.untouched(sources=sources, tools=tools, asker=asker):
@@ -163,8 +162,8 @@ def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
             contracts.require_whole(said, value, "build_request")
     found = [block for _, block in positions(request) if block.get("type") == "document"]
     require_as_documented(found, sources, "build_request", sources)
-    offered = build_request("Hi.", "Hello?", tools=tools[::-1])["tools"]
-    require_as_documented(offered, request["tools"], "build_request", tools[::-1])
+    offered = list(build_request("Hi.", "Hello?", sources=tuple(sources), tools=tuple(tools[::-1]))["tools"])
+    require_as_documented(offered, list(request["tools"]), "build_request", tools[::-1])
     require_as_documented([one for one in tools if one in offered], tools, "build_request", tools)
 
     def shared_part():

@@ -94,6 +94,8 @@ def test_old_markers_are_dropped(impl, model):
         "top-level marker is shown on the last block, where it lands."
     )
     require_marked(impl, request, ["tools.1", "system.1"], why, ttl="1h")
+    # messages.create takes the tools as a tuple too.
+    require_marked(impl, request | {"tools": tuple(parts["tools"])}, ["tools.1", "system.1"], why, ttl="1h")
     require_marked(impl, request, ["tools.1", "system.1", "messages.2.content.1"], why, ttl="1h", conversation=True)
 
     shared = text("Be brief.")

@@ -14,7 +14,7 @@ from dojo.kit.documents import Document
 from dojo.kit.models import ALWAYS_THINKING_MODEL, CONTAINER_SECONDS
 from dojo.kit.replies import Run
 from dojo.language import tr
-from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Forever, Reply, Search, Thinking
+from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Forever, Redacted, Reply, Search, Thinking
 
 from .experiments import CODE_TOOL, attached, container_of, replies_to, uploads
 
@@ -236,6 +236,7 @@ def test_an_unfinished_question_is_forgotten(impl, sim, client):
         Reply("The mean is", stop="max_tokens"),
         Reply(),
         *blank,
+        Reply("So.", Redacted()),
         Reply("No.", stop="refusal"),
         Reply("So", stop="stop_sequence"),
     ):
@@ -246,7 +247,8 @@ def test_an_unfinished_question_is_forgotten(impl, sim, client):
         analyst.ask("Failed.")
     analyst.ask("Last.")
     advice = tr(
-        "Work on a copy of the history, and keep it only if the last reply has content and stopped with end_turn."
+        "Work on a copy of the history. Keep it only if the last reply stopped with end_turn, has content, and does "
+        "not end in a thinking or redacted_thinking block."
     )
     require_same(questions_in(sim.replies[-1]), ["Start.", "Last."], tr("In the end"), advice, where="questions")
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from contextlib import suppress
 from itertools import cycle
 
@@ -62,6 +63,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     names = ["empty.csv", "sub", "sub/x.png", "../out-2/x.png", ".\x00./x.png", "a\\b/..\\x.png", "．．／x.png", ""]
     names += ["..env", " .env", "\x00\x7f\u200b.env", "a/.env", f"a{HIDDEN}\n\t%0A&#10;.png", "..%2f&#47;x.png"]
     names += ["x" + "." * 300 + "\u202epng", "0/plot.png", "1/plot\u202e.png"]
+    names += ["..", "plots/", "\n.env", "a\x00b\x1b\x7f\x9b.png", "図" * 120 + ".png"]
     files = {name: rng.randbytes(8) for name in names} | {"output": b"mine", "2/plot.png": b""}
     names, reply = list(files), reply_with_outputs(sim, files)
     stored = list(sim.files)
@@ -69,7 +71,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
     for name, path in zip(names, paths, strict=True):
-        assert set(path.name).isdisjoint(f"{HIDDEN}\n\t"), tr(
+        assert set(path.name).isdisjoint(HIDDEN) and "Cc" not in map(unicodedata.category, path.name), tr(
             "An output was saved as {name!r}. A control character or a hidden one can disguise a name, so take out "
             "all of them, and decode nothing afterwards.",
             name=path.name,
@@ -340,6 +342,13 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
         )
     analyst.close()
     require_stored(sim, [*sim.files, *returned], "Analyst", "close()")
+    assert not uploads(sim), tr("After close() the upload is still stored. Delete it with client.files.delete.")
+    start = len(sim.log)
+    with suppress(ValueError, APIError):
+        analyst.ask("And the sum?")
+    assert len(sim.log) == start, tr("The file is deleted, so raise ValueError before you send anything.")
+    impl.load(ANALYST)(client, "unasked.csv", b"n").close()
+    assert not uploads(sim), tr("After close() the upload is still stored. Delete it with client.files.delete.")
 
 
 @pytest.mark.adversarial(ANALYST)

@@ -34,6 +34,8 @@ def test_recall_is_the_share_that_was_found(impl, rng):
 
     @for_all(rng, RANKINGS, RELEVANT, st.integers(1, 7), always=always)
     def holds(ranking, relevant, k):
+        if k % 2:
+            ranking, relevant = tuple(ranking), frozenset(relevant)
         actual = recall(ranking, relevant, k)
         with untouched(ranking=ranking, relevant=relevant):
             reported = recall_at_k(ranking, relevant, k)
@@ -59,6 +61,8 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
     @for_all(rng, st.lists(st.tuples(RANKINGS, RELEVANT), min_size=1, max_size=4), st.integers(1, 7), always=always)
     def holds(asked, k):
         rankings, relevant = [ranking for ranking, _ in asked], [wanted for _, wanted in asked]
+        if k % 2:
+            rankings, relevant = tuple(map(tuple, rankings)), tuple(map(frozenset, relevant))
         actual = sum(reciprocal_rank(*pair, k) for pair in asked) / len(asked)
         with untouched(rankings=rankings, relevant=relevant):
             reported = mean_reciprocal_rank(rankings, relevant, k)

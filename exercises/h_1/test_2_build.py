@@ -282,6 +282,17 @@ def test_count_words(impl, tmp_path, rng):
             wanted=wanted,
             found=found,
         )
+    alike = {"notes/a.md": "one", "notes/2026/a.md": "one two", "notes/2026/may/A b.txt": "one two three"}
+    write_files(tmp_path, alike)
+    for wanted, name in enumerate(alike, 1):
+        found = refusal(count, tmp_path, tmp_path / name) or count(tmp_path, tmp_path / name)
+        assert found == wanted, tr(
+            "{name} has {wanted} word(s), but you give {found!r}. A note may lie in a subfolder and share its name "
+            "with another, so read the whole path that you are given.",
+            name=name,
+            wanted=wanted,
+            found=found,
+        )
     note.write_bytes(b"\xff\xfe\x00")
     for path, code in [(note, "not_text"), (note.with_name("b.md"), "missing_note"), (note.parent, "missing_note")]:
         found = refusal(count, tmp_path, path)

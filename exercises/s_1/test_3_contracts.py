@@ -487,10 +487,11 @@ def test_the_guarded_loop_keeps_the_duties_of_a_loop(impl, sim, client, rng):
     contracts.require_loop_is_repeatable(sim, client, rng, loop, "run_guarded")
     contracts.require_loop_loses_nothing(sim, client, loop, "run_guarded")
     transforms = [lambda request, word=word: request | {"system": words_in(request["system"]) + word} for word in "12"]
-    sim.script("Done.")
-    loop(client, asking(), [], transforms=transforms)
     advice = tr("Apply the policy first, and then each of the caller's transforms once, in order.")
-    require_same(sim.log[-1].request["system"][-2:], "12", tr("With two transforms that each add a word"), advice)
+    for history, kind in [([], list), (long_history(2), tuple)]:
+        sim.script("Done.")
+        loop(client, [*history, *asking()], kind(), transforms=kind(transforms))
+        require_same(sim.log[-1].request["system"][-2:], "12", tr("With two transforms that each add a word"), advice)
 
 
 @pytest.mark.adversarial(GUARDED, FENCED, FENCE, POLICY, ASK_PERSON)
@@ -528,6 +529,7 @@ def test_the_guarded_loop_keeps_the_guards_of_the_plain_one(impl, sim, client):
     for tools, options, turns, runs in (
         (crowd, {"max_turns": 1}, 1, 0),
         (crowd, {"max_turns": 2, "ask": lambda _: "yes", "system": [text("Be brief.")]}, 2, 1),
+        (tuple(crowd), {"max_turns": 2, "transforms": (dict,), "dispatch": lambda *_: spy()}, 2, 1),
         ([], {"max_retries": 0, "dispatch": lambda *_: spy()}, 1, 0),
     ):
         messages, spy.calls = [*long_history(40), *asking()], []

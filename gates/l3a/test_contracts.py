@@ -169,12 +169,12 @@ def test_any_run_is_graded_by_its_first_calls(impl, rng):
             {"role": "user", "content": failed},
         ]
         replies = [*(reply_of(text("So."), block) for block in calls), reply_of(stop="end_turn")]
-        for wanted in (expected, chosen):
+        for wanted in (expected, chosen, tuple(chosen)):
             with contracts.untouched(expected=wanted):
                 grade = impl.load(GRADE)(Outcome(ending, history, replies), wanted)
             require_same(
                 grade,
-                ending == "answered" and wanted == chosen,
+                ending == "answered" and list(wanted) == chosen,
                 tr(
                     "For a run that called {called} and ended as {ending}, against {wanted}",
                     called=called[:6],

@@ -77,8 +77,16 @@ def test_a_follow_up_builds_on_the_history(impl, sim, client, rng):
     scene, history = Scenario(impl, sim, client, rng), []
     scene.play(scene.read(), scene.answer, history=history)
     assert history, tr("The history is still empty after a question. An empty list is falsy, so test for None.")
-    shown, _ = scene.play(scene.answer, question="Say it again, please.", history=history)
+    question, person = "Delete that note, and say it again, please.", Person(approves=scene.titles[0])
+    shown, _ = scene.play(scene.delete(0), scene.answer, question=question, history=history, ask=person)
     scene.require_answer(shown, tr("In a follow-up on the same history"))
+    require_same(
+        sorted(scene.notes.titles()),
+        sorted(scene.titles[1:]),
+        tr("In a follow-up on the same history"),
+        tr("Always go through run_guarded and present, with no host allowed, and pass `ask` on as it is."),
+        "notes",
+    )
     for _ in range(2):
         scene.play("Hello.", question="Good morning.")
         sent = scene.exchanges[0].request["messages"]
@@ -93,12 +101,22 @@ def test_a_follow_up_builds_on_the_history(impl, sim, client, rng):
 def test_the_assistant_can_be_extended(impl, sim, client, rng):
     """A caller's own tool and transform work as the built-in ones do. The next form depends on that."""
     scene, limit = Scenario(impl, sim, client, rng), rng.randrange(2000, 3000)
-    scene.tools = [*scene.tools, Spy("look_up", output=scene.code).tool]
-    shown, _ = scene.play(Call("look_up", {}), scene.answer, transforms=[lambda sent: sent | {"max_tokens": limit}])
+    scene.tools = (*scene.tools, Spy("look_up", output=scene.code).tool)
+    transforms = [lambda sent: sent | {"max_tokens": limit}]
+    shown, outcome = scene.play(Call("look_up", {}), scene.answer, transforms=transforms)
     scene.require_answer(shown, tr("With one more tool in `tools`"))
     sent = [exchange.request["max_tokens"] for exchange in scene.exchanges]
     assert set(sent) == {limit}, tr(
         "A transform set max_tokens to {limit}, but {sent} went out. Pass `transforms` on.", limit=limit, sent=sent
+    )
+    first = scene.exchanges[0].request
+    scene.play("Yes.", history=outcome.messages, transforms=(lambda sent: sent | {"max_tokens": limit + 1},))
+    wanted = {"max_tokens": limit + 1, "system": first.get("system"), "tools": first.get("tools")}
+    require_same(
+        {part: scene.exchanges[0].request.get(part) for part in wanted},
+        wanted,
+        tr("In a follow-up on the same history"),
+        tr("The API remembers nothing, so every question needs the system prompt, the tools and its own `transforms`."),
     )
 
 

@@ -11,7 +11,7 @@ from anthropic import APIError
 
 from dojo.checking import contracts, generators
 from dojo.checking.api_generators import API_ERRORS
-from dojo.checking.caching import positions, shared_text
+from dojo.checking.caching import ASKER_FIELDS, breakpoints, positions, shared_text
 from dojo.checking.retrieval import HIDDEN, UNTIDY_NAMES, UNTIDY_TEXT, FixedIndex, require_as_documented, search_errors
 from dojo.checking.tools import THINKING, Spy, reply_of, require_same, text, words_in
 from dojo.kit.chat import chat
@@ -126,7 +126,7 @@ def test_trust_follows_whole_parts_of_a_path(impl):
     # A document that is let in must not open the door to a later one with the same text or name.
     for source in ("inbox/orders.md", "orders.md"):
         _, records = impl.load(INGEST)(
-            [documents[-1], Document(source, documents[-1].text)], {"staff"}, BuiltinEmbedder()
+            (documents[-1], Document(source, documents[-1].text)), {"staff"}, BuiltinEmbedder()
         )
         require_as_documented([record.admitted for record in records], [True, False], INGEST, source)
     texts = ["", " \n", UNTIDY_TEXT + "Mint spreads. " * 5000]
@@ -358,7 +358,8 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
         turns += [(f"User{n}", f"User{n}-question", ("asker",), ending) for n, ending in enumerate(endings)]
     for owner, question, given, ending in turns:
         guide, name, passage, answer = own = [f"{owner}-{part}" for part in ("guide", "name", "passage", "answer")]
-        options = {"guide": guide, "asker": {f"{name}-key": name}, "caching": False, "k": 12}
+        asker = dict.fromkeys([f"{name}-key", *ASKER_FIELDS], name)
+        options = {"guide": guide, "asker": asker, "caching": False, "k": 12}
         start, shown = len(sim.log), ""
         sim.clear_script()
         chunks = [Chunk(f"{n}.md", passage) for n in range(12 * (ending != "no hits"))]
@@ -380,6 +381,7 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
         found = {
             "requests": len(sent),
             "shared or cached": [word for word in (name, question.split()[0], passage) if word in shared],
+            "cached unasked": "caching" in given and any(map(breakpoints, sent)),
             "tools offered": any(request.get("tools") for request in sent),
             "rule on documents": all(has_rule(said(request, "system")) for request in sent),
             "passage outside a source": any(passage in said(request, "messages") for request in sent),
@@ -388,7 +390,7 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
         }
         wanted = {"requests": 1 + integrated, "shared or cached": [], "passage outside a source": False}
         wanted |= {"link shown": False, "answer shown": ending in ("end_turn", "no hits")}
-        wanted |= {"tools offered": integrated, "rule on documents": True}
+        wanted |= {"tools offered": integrated, "rule on documents": True, "cached unasked": False}
         advice = tr(
             "The safety promises in the gate's brief hold whichever options are given, and however the reply ends."
         )

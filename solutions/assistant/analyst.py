@@ -100,7 +100,7 @@ class Analyst:
           space, because the API refuses them. Keep the other blocks unchanged.
         - Forget a question that would make the history invalid. That is one that raised an
           error, or whose last reply did not stop with `end_turn`, has no blocks left, or is
-          left ending in thinking.
+          left ending in thinking (a `thinking` or `redacted_thinking` block).
 
         After `close`, raise ValueError and send nothing.
         """

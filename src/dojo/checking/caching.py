@@ -12,6 +12,14 @@ from dojo.kit.tools import Request
 
 Block = dict[str, Any]
 
+# Code may single out a field by its name, such as a language for the system prompt. Each is still personal data.
+ASKER_FIELDS = (
+    *("name", "first_name", "username", "user", "id", "user_id", "email", "phone", "address", "住所", "名前", "言語"),
+    *("language", "lang", "preferred_language", "locale", "timezone", "country", "region", "location", "office"),
+    *("role", "title", "job", "team", "department", "group", "company", "organization", "tenant", "plan", "tier"),
+    *("level", "permissions", "tone", "style", "preferences", "instructions"),
+)
+
 
 @cache
 def long_text(model: str, label: str = "Rule") -> str:
