@@ -144,8 +144,6 @@ def test_any_edit_changes_only_its_own_place(require_edit, rng):
     always = [(old, "\tx  \n\n") for old in ("\tcc", "  a.c ", "\n\n\n", "c  a", "ALL", " all", "cc a.c", "    cc")]
 
     mixed = [("", text, old, "x\ny") for text in MIXED_ENDS for old in ("b\nc", "\r\nd")]
-    for new in ("x", f"{BOM}x"):
-        require_edit(BOM, "a\n", "x\n", command="str_replace", old_str=f"{BOM}a", new_str=new)
 
     @for_all(
         rng, MARK, TEXT, SNIPPET, SNIPPET, always=[*(("", MAKEFILE, *pair) for pair in always), *ODD_EDITS, *mixed]

@@ -31,6 +31,9 @@ class Bug(NamedTuple):
 # The only checks that the first release's model answers may fail, each with the real bug that it finds in them.
 # Add a row only for such a bug. A check that fails correct old work for any other reason is the thing to fix.
 KNOWN_BUGS = {
+    "exercises/3b_6/test_3_contracts.py::test_a_question_is_not_asked_again_without_end": Bug(
+        ["assistant/analyst.py"], "A question after close() is still sent."
+    ),
     "exercises/h_2/test_2_build.py::test_review_reads_a_file_as_python_does": Bug(
         ["harness/review.py"], "Two budgets that swap their values by unpacking are not reported."
     ),
