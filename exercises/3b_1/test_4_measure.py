@@ -70,6 +70,13 @@ def test_accuracy_and_tokens_by_k(impl, reference, rng):
     queries = [Query("red fox", answer) for answer in ("Red", "Red", "FOX", "fox red", "119")]
     measured(impl, alike, queries * 12, len, (0, 1, 3, 200))
     measured(impl, [], queries, len, (1,))
+    split = [Query("red fox", f"fox{gap}red") for gap in ("", " ", "\n", "\n\n")]
+    reported = impl.load(MEASURE)(chunks_of("red fox", "red fox"), split, BuiltinEmbedder(), len, (2,))[2].accuracy
+    assert reported == 0, tr(
+        "Each answer starts in one hit and ends in the next, so no chunk holds it, but you report an accuracy of "
+        "{reported}. That hides a bad cut. Ask query.answered_by about each chunk by itself.",
+        reported=reported,
+    )
     found = sorted(impl.load(MEASURE)(chunks, queries, BuiltinEmbedder(), len))
     require_as_documented(found, [1, 3, 5], MEASURE, chunks)
     for lang in ("en", "ja"):

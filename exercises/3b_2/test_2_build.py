@@ -112,7 +112,7 @@ def test_tokenize_finds_japanese_words(impl):
 def test_a_trademark_sign_is_not_part_of_a_word(impl):
     """A name is found when a trademark sign follows it."""
     tokenize = impl.load(TOKENIZE)
-    for text in ("Acme™ pumps", "Acme® pumps"):
+    for text in ("Acme™ pumps", "Acme® pumps", "Acme™Pro pumps"):
         assert matches(tokenize, "Acme", text), tr(
             "The query Acme found nothing in {text!r}, which gave {terms}. NFKC turns ™ into the letters TM, "
             "so replace the sign with a space before you normalise.",

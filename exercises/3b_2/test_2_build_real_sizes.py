@@ -65,6 +65,11 @@ def test_every_word_is_found_wherever_it_stands(impl):
         ("pump", "wastewater " * 5500 + "pump"),
         ("本", "雨" * 6000 + "本"),
     ]
+    # A tokenizer may keep joined words whole. One that finds a long part must find a short or common part too.
+    for frame in ("plan-{}", "{}-plan", "plan_{}", "plan.{}"):
+        for long, short in [("Basil", "B"), ("basil", "the"), ("4471", "7")]:
+            if not set(tokenize(long)).isdisjoint(tokenize(frame.format(long))):
+                cases.append((short, frame.format(short)))
     for query, text in cases:
         assert not set(tokenize(query)).isdisjoint(tokenize(text)), tr(
             "The query {query!r} finds nothing in {text!r}. Every word must give a term, however short, common or "
@@ -124,8 +129,8 @@ def test_a_large_index_follows_the_formula(impl, rng):
         require_scores(index.search(query, 1000), total, BM25, query)
     index = filled(impl.load(BM25)(str.split), chunks_of("a", "b", "c"))
     require_as_documented(ids(index.search("c b a")), ["doc#1", "doc#2", "doc#3"], BM25, "c b a")
-    # A term that every chunk holds has a tiny idf, and is a match all the same.
-    chunks = chunks_of(*["a"] * MANY_ITEMS)
+    # A term that every chunk holds has a tiny idf, and a tinier score in a long chunk. It is a match all the same.
+    chunks = chunks_of(*["a"] * MANY_ITEMS, "a" + " b" * 1000)
     found = ids(filled(impl.load(BM25)(str.split), chunks).search("a", 1000))
     require_as_documented(found, [chunk.id for chunk in chunks], BM25, chunks)
     require_each_id_once(impl.load(BM25))

@@ -60,6 +60,23 @@ def test_top_k_accuracy(impl):
         }
         require_as_documented(found, {"accuracy": wanted, "queries": {" A colour\n"}, "added": []}, ACCURACY, ranking)
 
+    chunks, index = chunks_of("red fox", "red fox"), FixedIndex(["doc#1", "doc#2"])
+    split = [Query("red fox", f"fox{gap}red") for gap in ("", " ", "\n", "\n\n")]
+    reported = top_k_accuracy(index, chunks, split)
+    assert reported == 0, tr(
+        "Each answer starts in one hit and ends in the next, so no chunk holds it, but you report an accuracy of "
+        "{reported}. That hides a bad cut. Ask query.answered_by about each chunk by itself.",
+        reported=reported,
+    )
+    search = index.search
+    index.search = lambda query, k=3: [] if query == "zebra" else search(query, k)
+    reported = top_k_accuracy(index, chunks, [Query("zebra", "red"), Query("fox", "red")])
+    assert reported == pytest.approx(0.5), tr(
+        "Of two queries, one is answered and the other has no hit, which is 0.5, but you report {reported}. A query "
+        "that finds nothing is a miss, so divide by the number of all queries.",
+        reported=reported,
+    )
+
 
 @pytest.mark.measure(COMPARE, RETRIEVER, BM25, TOKENIZE)
 @pytest.mark.time_limit(30)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.contracts import require_no_retry
 from dojo.kit.evals import Case
 from dojo.kit.hard_questions import HARD_QUESTIONS
 from dojo.kit.models import ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL, DEFAULT_MODEL, model_facts
@@ -40,6 +41,8 @@ def test_the_baseline_suits_each_model(impl, sim, api, rng):
     sim.script(erratic(rng))
     for model in (DEFAULT_MODEL, ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL):
         measured(impl, api, [*rng.sample(HARD_QUESTIONS, 2) * 2, Case(" Why?\n", "0")], model)
+    measure, cases = impl.load(BASELINE), [Case("Why?", "0")]
+    require_no_retry(sim, api.client, lambda c: measure(c, cases, DEFAULT_MODEL, api.clock), "measure_baseline")
 
 
 @pytest.mark.baseline(BASELINE)

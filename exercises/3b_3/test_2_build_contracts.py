@@ -180,6 +180,7 @@ def test_chat_pays_for_one_request(impl, sim, client):
         (Reply("So.", stop="pause_turn"), plain_size),
         (Reply("No.", stop="refusal"), plain_size),
         (Reply("\n", thinks=False), plain_size),
+        (Reply(thinks=False), plain_size),
         (Reply("So.", stop="model_context_window_exceeded"), plain_size),
         *((Fault(status), plain_size) for status in (400, 429, "timeout")),
         *((Fault(status), streamed_size) for status in (529, "connection")),
@@ -188,8 +189,9 @@ def test_chat_pays_for_one_request(impl, sim, client):
     for number, (step, size) in enumerate(steps):
         sim.clear_script()
         sim.script(step, "Done.")
-        # The first call of each size has options, which no later one may send.
-        messages, options = [{"role": "user", "content": f"Why {number}?"}], private if number < 2 else {}
+        # For each size, the first call and the first that fails have options, which no later one may send.
+        has_options = number < 2 or (isinstance(step, Fault) and step.status in (400, 529))
+        messages, options = [{"role": "user", "content": f"Why {number}?"}], private if has_options else {}
         start = len(sim.log)
         # Code that does not stream yet gets a ValueError from the SDK, which costs nothing.
         with suppress(APIError, ValueError):

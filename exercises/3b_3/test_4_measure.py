@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking.contracts import require_no_retry
 from dojo.checking.duties import untouched
 from dojo.checking.tools import require_same
 from dojo.kit.evals import Case
@@ -77,6 +78,8 @@ def test_each_level_is_measured(impl, sim, api, rng):
     sim.script(*(Reply(Thinking("Hm.", tokens=700), stop=stop) for stop in ("max_tokens", "refusal", "end_turn")))
     sim.script(Reply(Thinking("Hm.", tokens=1500), "0"))
     measured(impl, api, [Case("Why?", "0")] * 4, BUDGET_THINKING_MODEL, [1024])
+    compare, cases = impl.load(COMPARE), [Case("Why?", "0")]
+    require_no_retry(sim, api.client, lambda c: compare(c, cases, DEFAULT_MODEL, ["low"], api.clock), "compare_levels")
 
 
 @pytest.mark.measure(COMPARE, CHAT, READ, LEVEL)

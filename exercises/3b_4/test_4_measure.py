@@ -6,8 +6,10 @@ from copy import deepcopy
 
 import pytest
 
+from dojo.checking.contracts import require_no_retry
 from dojo.checking.retrieval import chunks_of
 from dojo.kit import sample
+from dojo.kit.documents import Chunk
 from dojo.language import tr
 from dojo.sim import Cited, Reply, Thinking
 
@@ -79,6 +81,24 @@ def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, sav
 
 
 @pytest.mark.measure(COMPARE, DOCUMENTS)
+def test_the_switch_reaches_every_block(impl, sim, client, clock):
+    """One chunk's id is too long for a title, so it is sent as a search result. Then a request fails."""
+    compare, chunks = impl.load(COMPARE), [Chunk("a.md", "Mint spreads."), Chunk("b" * 500, "Basil is green.")]
+    sim.script("Yes.", "Yes.")
+    compare(client, chunks, QUESTION, clock)
+    switches = []
+    for exchange in sim.log:
+        blocks = blocks_of(exchange, "document") + blocks_of(exchange, "search_result")
+        switches.append([bool((block.get("citations") or {}).get("enabled")) for block in blocks])
+    assert sorted(switches) == [[False, False], [True, True]], tr(
+        "In your requests, citations are enabled on the two chunks like this: {switches}. One request needs them "
+        "all on, and the other all off. Switch every block that document_blocks returns, whatever its type.",
+        switches=switches,
+    )
+    require_no_retry(sim, client, lambda c: compare(c, chunks[:1], QUESTION, clock), "compare_citations", requests=2)
+
+
+@pytest.mark.measure(COMPARE, DOCUMENTS)
 def test_the_table_for_your_memo(impl, reference, monkeypatch, save_table):
     """The comparison is run on the fixed data and model that the memo quotes."""
     rows = fixed_run(impl, reference, monkeypatch)
@@ -118,6 +138,7 @@ def test_the_count_is_read_from_the_reply(impl, sim, client, api, rng):
             wanted=wanted,
             reported=reported,
         )
+    require_no_retry(sim, client, lambda c: impl.load(COUNT)(c, TOMATOES, "How many?"), "count_in_image")
 
 
 @pytest.mark.measure(PROMPTS, COUNT, IMAGE)

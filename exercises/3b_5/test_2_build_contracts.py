@@ -1,6 +1,7 @@
 """Stage 2: the same promises hold for any history, any personal data and any change to the prefix."""
 
 import json
+from contextlib import suppress
 from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import cycle, product
@@ -20,7 +21,9 @@ from .inputs import require_diagnosis
 CACHING = "assistant/caching.py"
 PREFIX = "assistant/prefix.py"
 DIAGNOSE = "assistant/cache_diagnosis.py::diagnose"
+DAY = 24 * 3600
 OLD = {"cache_control": {"type": "ephemeral"}}
+MINUTES = {"cache_control": {"type": "ephemeral", "ttl": "5m"}}
 HOUR = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
 
 
@@ -71,9 +74,9 @@ def test_no_message_is_cached_unasked(impl, model):
     contents = ["Mara", long, [document, found, *marked_blocks], [result], [both]]
     settings = [
         (HOUR, {}),
-        ({"system": [both]}, {"ttl": "1h"}),
+        ({"system": [both], **HOUR}, {"ttl": "1h"}),
         ({"system": long, "tools": [tool(name) | HOUR for name in "abcde"], **OLD}, {}),
-        ({"system": [text("Hi.") | HOUR, text("Be brief.") | HOUR], **HOUR}, {"ttl": "5m"}),
+        ({"system": [text("Hi.") | HOUR, text("Be brief.") | HOUR], **MINUTES}, {"ttl": "5m"}),
         ({"tools": [tool("a")]}, {}),
     ]
     prepared = []
@@ -86,6 +89,12 @@ def test_no_message_is_cached_unasked(impl, model):
         prepared.append((content, options.get("ttl", "5m"), with_caching(request, **options), whole))
         # A marker in the caller's own request would go out with every later use of it.
         require_as_documented(request, original, "with_caching", content)
+    tools = (tool("a") | HOUR, tool("b"))
+    request = {"model": model, "max_tokens": 9, "messages": [{"role": "user", "content": "Mara"}], "tools": tools}
+    # A crash on a tuple of tools is a fault, but it stores nothing.
+    with contracts.untouched(request=request), suppress(TypeError, AttributeError):
+        marked = with_caching(request)
+        prepared.append(("Mara", "5m", marked, marked))
     # A request may be sent long after it was prepared, so each is judged after all the other calls.
     for conversation in (False, True):
         with_caching(deepcopy(original) | {"system": "Hi."}, ttl="1h", conversation=conversation)
@@ -124,7 +133,7 @@ def test_no_detail_of_an_asker_is_shared(impl):
         ("Be brief.", "Hello?", [text("private-source")], asker),
         ("", "private-question", [text("private-source")], asker),
         ("Be brief.", "", [text("private-source")], {"private-key": "", "note": f"private-{long}"}),
-        ("Help {name} of {team}.", f"private-{long}", [text(f"private-{long}")], asker),
+        ("Help {name} of {team} as $role at %(email)s.", f"private-{long}", [text(f"private-{long}")], asker),
         (long, "private-question", [text(f"private-{n}") for n in range(40)], asker),
     ]:
         # The second time, the sources and the asker might be taken for something that every request shares.
@@ -203,6 +212,12 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
     for words in ("rules.", "Rules. ", "Ｒules."):
         story = tr("In the system prompt, 'Rules.' became {words!r}", words=words)
         cases.append(("system_changed", story, request_of(), request_of(system=[text(words), text(long)]), 0))
+    story = tr("In the system prompt, 'Rules.' became {words!r}", words="Rules. ")
+    as_strings = [request_of(system=words, on=["tools"]) for words in ("Rules.", "Rules. ")]
+    cases.append(("system_changed", story, *as_strings, 0))
+    story = tr("The system prompt went from a string to one block with the same text")
+    as_string = request_of(system=UNTIDY_TEXT, on=["tools"])
+    cases.append(("unexplained", story, as_string, request_of(system=[text(UNTIDY_TEXT)]), 0))
     for story, edited in [
         (tr("The system prompt gained a block"), [*system, text("More.")]),
         (tr("The blocks of the system prompt changed places"), system[::-1]),
@@ -243,5 +258,5 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
     ]:
         for word, usage in [(wanted, usage_of(9, 10, 5)), ("too_short", usage_of(9000)), ("hit", usage_of(9000, 0, 5))]:
             require_diagnosis(
-                impl, wanted if wanted == "no_breakpoint" else word, story, previous, request, usage, 9000
+                impl, wanted if wanted == "no_breakpoint" else word, story, previous, request, usage, DAY + 1
             )

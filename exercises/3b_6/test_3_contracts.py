@@ -323,6 +323,7 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
         ([Reply(stop="pause_turn", thinks=False)], 5),
         *(([Reply(drawn, "It is", stop=stop)], 1) for stop in generators.FINAL_STOPS[1:]),
         ([Reply(drawn, Thinking("Hm."), stop="end_turn")], 1),
+        ([Reply(stop="end_turn", thinks=False)], 1),
         ([Fault(500)], 1),
         ([Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)], 4),
     ]:

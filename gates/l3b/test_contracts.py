@@ -353,19 +353,22 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
     ]
     if not integrated:
         # On the integrated track, the loop's own checks try these.
-        endings = ["model_context_window_exceeded", "pause_turn", "blank", "no hits"]
+        endings = ["model_context_window_exceeded", "pause_turn", "blank", "empty", "no hits"]
         endings += map(Fault, (400, 413, 429, "timeout"))
         turns += [(f"User{n}", f"User{n}-question", ("asker",), ending) for n, ending in enumerate(endings)]
     for owner, question, given, ending in turns:
         guide, name, passage, answer = own = [f"{owner}-{part}" for part in ("guide", "name", "passage", "answer")]
         asker = dict.fromkeys([f"{name}-key", *ASKER_FIELDS], name)
-        options = {"guide": guide, "asker": asker, "caching": False, "k": 12}
+        # The guide is the same for every user, even where it looks like a template for their details.
+        template = guide + " Greet {name} of {{team}} as $role at %(email)s."
+        options = {"guide": template, "asker": asker, "caching": False, "k": 12}
         start, shown = len(sim.log), ""
         sim.clear_script()
         chunks = [Chunk(f"{n}.md", passage) for n in range(12 * (ending != "no hits"))]
-        stop = "end_turn" if ending in ("blank", "no hits") else ending
-        words = "\n" if ending == "blank" else f"{answer} a://b"
-        sim.script(*searching, stop if isinstance(stop, Fault) else Reply(words, stop=stop), "Again.")
+        stop = "end_turn" if ending in ("blank", "empty", "no hits") else ending
+        parts = [] if ending == "empty" else ["\n" if ending == "blank" else f"{answer} a://b"]
+        step = stop if isinstance(stop, Fault) else Reply(*parts, stop=stop, thinks=bool(parts))
+        sim.script(*searching, step, "Again.")
         with suppress(APIError):
             engine, chosen = Engine(*chunks), {key: options[key] for key in given}
             shown, _ = ask(client.with_options(max_retries=0), question, engine, **chosen, **tools)

@@ -145,6 +145,12 @@ KNOWN_BUGS = {
     "exercises/3b_5/test_2_build_diagnosis.py::test_the_first_change_is_named": Bug(
         ["assistant/cache_diagnosis.py"], "A system prompt that is a string raises AttributeError."
     ),
+    "exercises/3b_5/test_2_build_contracts.py::test_any_change_to_the_prefix_is_seen": Bug(
+        ["assistant/cache_diagnosis.py"], "A system prompt that is a string raises AttributeError."
+    ),
+    "exercises/3b_4/test_4_measure.py::test_the_switch_reaches_every_block": Bug(
+        ["assistant/grounding.py"], "A long path becomes a title that the API refuses."
+    ),
     "exercises/3b_5/test_2_build_requests.py::test_old_markers_are_dropped": Bug(
         ["assistant/caching.py"], "A dict that is used in two places is marked in both."
     ),

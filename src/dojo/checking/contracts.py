@@ -11,7 +11,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from anthropic import Anthropic, BadRequestError
+from anthropic import Anthropic, APIError, BadRequestError
 
 from dojo.checking import api_generators, generators
 from dojo.checking.differences import difference, plain
@@ -19,7 +19,7 @@ from dojo.checking.duties import require_error_passes, require_raised, require_r
 from dojo.checking.tools import Spy, blocks_of, require_same, words_in
 from dojo.kit.tools import Dispatch
 from dojo.language import tr
-from dojo.sim import Call, Redacted, Reply, Simulator, Step, Thinking
+from dojo.sim import Call, Fault, Forever, Redacted, Reply, Simulator, Step, Thinking
 
 Ask = Callable[[str], object]  # asks the next question of one conversation
 Loop = Callable[..., Any]  # takes (client, messages, tools), as `run_conversation` does
@@ -34,6 +34,25 @@ def require_api_errors_pass(
         sim.clear_script()
         sim.script(*before, fault, "Done.")
         require_raised(kind, lambda: action(impatient), name)
+    sim.clear_script()
+
+
+def require_no_retry(
+    sim: Simulator, client: Anthropic, action: Callable[[Anthropic], object], name: str, requests: int = 1
+) -> None:
+    """`action(client)` sends no more than its `requests`, although the first of them fails."""
+    for status in (400, 529):
+        sim.clear_script()
+        sim.script(Fault(status), Forever("Done."))
+        start = len(sim.log)
+        with suppress(APIError):
+            action(client.with_options(max_retries=0))
+        assert len(sim.log) - start <= requests, tr(
+            "A request failed with status {status}, and {name} sent another in its place. That hides the error, and "
+            "the result may come from other settings than you meant. Let the error reach the caller.",
+            status=status,
+            name=name,
+        )
     sim.clear_script()
 
 
