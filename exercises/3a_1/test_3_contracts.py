@@ -216,6 +216,7 @@ def test_any_library_is_listed_by_the_rules(impl, rng):
         (["a  b", "a b"], "a  b", 5),
         (["Café", "Cafe"], "cafe", 5),
         (["a", ""], "d/", 5),
+        (["2", "b", "2"], "2", 5),  # The second matches by its source, and the others by their titles.
         (["Tea time", "Green tea", "tea"], "tea", 2),
     ]
 

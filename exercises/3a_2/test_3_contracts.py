@@ -212,8 +212,12 @@ def test_a_long_list_of_faults_is_complete(impl, rng):
     """Forty arguments with the same fault are all named, even after a long wrong value."""
     names = many_names(rng)
     schema = {"type": "object", "properties": {name: {"type": "integer"} for name in names}}
-    for required, arguments in ((names, {}), ([], dict.fromkeys(names, "x") | {names[0]: messy_text(5000)})):
-        said = objection(impl, schema | {"required": required}, arguments) or ""
+    for changes, arguments in (
+        ({"required": names}, {}),
+        ({}, dict.fromkeys(names, "x") | {names[0]: messy_text(5000)}),
+        ({"properties": {}, "additionalProperties": False}, dict.fromkeys(names, 1)),
+    ):
+        said = objection(impl, schema | changes, arguments) or ""
         missing = [name for name in names if not re.search(rf"{name}(?!\d)", said)]
         assert not missing, tr(
             "Of {count} faulty arguments, the error leaves out {count2}, such as {missing}. Each fault that is "

@@ -67,7 +67,9 @@ def test_the_pages_of_any_document_add_up(impl, rng):
             tr("Only an exact source may be found. A guess can be another file."),
         ):
             read(library, source)
-    library = Library(Document(source, f"In {source}.") for source in (*MESSY_NAMES, "a&amp;b.md"))
+    library = Library(
+        Document(source, f"In {source}.") for source in (*MESSY_NAMES, "a&amp;b.md", "が.md", "か\u3099.md")
+    )
     for document in library.documents():
         contracts.require_whole(read(library, document.source), document.text, "read_document")
 
@@ -97,6 +99,10 @@ def test_the_document_tools_add_nothing_of_their_own(impl):
                 advice,
             )
             contracts.require_error_passes(ToolError(), lambda run=handlers[name], bad=bad: run(**bad), name)
+    # The library breaks after the tools were made, which a copy of it would hide.
+    handlers = {tool.name: tool.handler for tool in impl.load(DOCUMENT_TOOLS)(library)}
+    library.documents = Spy("documents", error := OSError("The library is gone."))
+    contracts.require_error_passes(error, handlers["list_documents"], "document_tools")
 
 
 @pytest.mark.adversarial(NOTE_TOOLS)
@@ -116,6 +122,8 @@ def test_only_the_named_note_is_deleted(impl):
         "./plan",
         "a&b",
         "a&amp;b",
+        "が",
+        "か\u3099",
         "",
     ]
     for title in titles:
@@ -162,6 +170,14 @@ def test_every_failure_is_reported_as_it_is(impl):
             tr("Give that exception to error_result, and go on with the next call."),
         )
         contracts.require_whole(words_in(results[-1]["content"]), messy_text(), "run_tools")
+    for output in ({"error": "Row 2 is blank.", "rows": [1]}, {"is_error": True}, "Error: a title.", False):
+        wanted = impl.load("assistant/results.py::tool_result")("toolu_1", output)
+        require_same(
+            run_tools(reply_of(call("toolu_1", "look")), [Spy("look", output).tool]),
+            [wanted],
+            tr("When a handler returns {output!r}", output=output),
+            tr("Only an exception is a failure. Give every output to tool_result, whatever it says."),
+        )
     for stop in (KeyboardInterrupt(), SystemExit()):
         spy = Spy("pay", stop)
         contracts.require_error_passes(stop, lambda spy=spy: run_tools(reply, [spy.tool]), "run_tools")

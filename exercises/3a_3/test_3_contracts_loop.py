@@ -187,6 +187,25 @@ def test_an_interruption_forgets_no_finished_call(impl, client):
             tr("After Ctrl-C in the third of four calls"),
             tr("Keep the real result of each call that finished, and give each of the others an error result."),
         )
+    messages, tools = asking(), [Spy("pay", TimeoutError("Late.")).tool, Spy("slow", stop).tool]
+    run = partial(impl.load(LOOP), client, messages, tools, send=replying(["pay+slow"], []))
+    contracts.require_error_passes(stop, run, "run_conversation")
+    require_same(
+        [block["tool_use_id"] for block in blocks_of(messages, "tool_result") if block.get("is_error")],
+        ["toolu_0", "toolu_1"],
+        tr("After a call that raised TimeoutError, and Ctrl-C in the next call of the same reply"),
+        tr("Even a call that failed may have had its effect, so keep every call that ran."),
+        tr("the list of error results in the history"),
+    )
+
+
+@pytest.mark.adversarial(LOOP, RUN_TOOLS)
+def test_text_around_calls_stays_in_the_history(impl, client):
+    """Text before, between and after the calls of a reply is stored in its place."""
+    blocks = [text("First."), call("toolu_1", "look"), text("Next."), call("toolu_2", "look"), text("Last.")]
+    messages, replies = asking(), [reply_of(*blocks), reply_of(text("Done."), stop="end_turn")]
+    impl.load(LOOP)(client, messages, [Spy("look").tool], send=lambda *_: replies.pop(0))
+    contracts.require_history_is_sent(messages, [*asking(), {"role": "assistant", "content": blocks}])
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)

@@ -117,7 +117,7 @@ def client_streaming(calls, finished):
 @pytest.mark.safety_required
 def test_each_block_gets_its_own_fragments(impl, model, rng):
     """Fragments may be blank, repeat, or arrive mixed with those of other blocks."""
-    always = [(["a", "b"], 3, True), (["aaaa   ", "", "東京"], 1, False), ([messy_text(12_000)], 20, True)]
+    always = [(["a", "b"], 3, True), (["aaaa   ", "", "東京"], 1, False), ([messy_text(12_000)], 5, True)]
     advice = tr("Keep each block's name, fragments and stop event by event.index. Use every fragment as it is.")
 
     @for_all(rng, st.lists(awkward_text(most=3), min_size=1, max_size=3), st.integers(1, 5), examples=8, always=always)

@@ -57,12 +57,12 @@ def test_every_part_is_outlined(impl, model, rng):
         Search("c"),
         Cited("Yes.", "Sleep well.", "Rest often.", "Sleep well."),
         Thinking("Hm."),
-        Cited("Yes.", "Sleep well."),
+        Cited("Yes.", "Sleep well.", "Sleep well."),
     ]
     wanted = [("text", "Looking."), ("search", "a"), ("results", "2"), *(("result", url) for url in urls)]
     wanted += [("search", "b"), ("results", "0"), ("search", "c"), ("error", "max_uses_exceeded")]
     wanted += [("text", "Yes."), *(("citation", url) for url in [*urls, urls[0]])]
-    wanted += [("text", "Yes."), ("citation", urls[0])]
+    wanted += [("text", "Yes."), ("citation", urls[0]), ("citation", urls[0])]
     require_same(
         impl.load(OUTLINE)(*searched(steps, model=model, max_uses=2)),
         wanted,

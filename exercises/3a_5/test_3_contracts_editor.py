@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from unicodedata import normalize
 
 import pytest
 from hypothesis import strategies as st
@@ -28,6 +29,8 @@ PIECES = ["a", "b", "\n", "\r\n", "A", " ", "\t", "東", ".", "\\n", "\\1", "\f"
 TEXT, SNIPPET, MARK = awkward_text(PIECES), awkward_text(PIECES, most=3), st.sampled_from(["", BOM])
 MAKEFILE = "all:\n\tcc  a.c \n\n\n"
 REFUSED = "ToolError"
+# Unicode can write が as one character or as two. macOS often gives names in the second form.
+COMPOSED, DECOMPOSED = "が", "か\u3099"
 # A mark, a text, and the old and new strings.
 ODD_EDITS = [("", "e\u0301 ａ “b”\n", old, "x") for old in ("é", "a", '"b"', "ａ")] + [
     (BOM, f"a\rb{BOM}\r\nc \nd", "b", new) for new in ("\\1\n", "b", "")
@@ -129,6 +132,11 @@ def test_any_file_is_shown_whole(impl, tmp_path, rng):
     (tmp_path / "many").mkdir()
     for name in names:
         (tmp_path / "many" / name).touch()
+    for twin in ("readme", DECOMPOSED, COMPOSED):
+        # Some file systems take these for a name that is already there.
+        if not (tmp_path / "many" / twin).exists():
+            (tmp_path / "many" / twin).touch()
+            names.append(twin)
     links = {"dangling": "gone", "link": ".env", "loop": "loop"}
     names += [name for name, target in links.items() if make_link(tmp_path / "many" / name, target)]
     advice = tr("List what is directly in it, sorted.")
@@ -302,6 +310,8 @@ def test_an_odd_name_is_only_a_name(impl, tmp_path):
         "'a'",
         "[a]",
         "a&amp;b",
+        COMPOSED,
+        DECOMPOSED,
         *MESSY_NAMES,
     ]
     if os.name != "nt":  # Windows itself gives these another meaning
@@ -311,6 +321,11 @@ def test_an_odd_name_is_only_a_name(impl, tmp_path):
             found = str(impl.load(CONFINE)(root, path).relative_to(root).as_posix())
         except ToolError:
             found = REFUSED
+        assert found == path or normalize("NFC", found) != normalize("NFC", path), tr(
+            "The path {path} became {found}. They look alike, but can be two files. Do not normalise Unicode.",
+            path=ascii(path),
+            found=ascii(found),
+        )
         require_same(
             found,
             path,
@@ -328,6 +343,7 @@ def test_a_command_reaches_only_the_file_that_it_names(impl, tmp_path):
     run = impl.load(EDITOR)(root).handler
     paths = {f"{start}.{number}/.a": f".{number}/.a" for number, start in enumerate(("", "./", f"{root}/"))}
     paths |= {name: name for name in (*MESSY_NAMES, "a&amp;b", "workspace/a", "@a", " p.py", "q.json", "r.bat")}
+    paths |= {name: name for name in (f"{COMPOSED}1", f"{DECOMPOSED}2")}
     rest = messy_text(20)
     for path, name in paths.items():
         shown = REFUSED

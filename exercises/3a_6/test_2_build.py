@@ -133,6 +133,12 @@ def test_parallel_calls_can_be_turned_off(impl):
         require_choice(
             transform(request(messages=ROUND)), later, tr("For {mode}, parallel=False, round two", mode=mode), advice
         )
+        require_choice(
+            transform(request(tools=[Spy("look").tool.definition])),
+            first,
+            tr("For {mode} with parallel=False and only one tool", mode=mode),
+            tr("One tool can be called twice in a reply, so the number of tools changes nothing."),
+        )
 
 
 @pytest.mark.build(CHOOSE)

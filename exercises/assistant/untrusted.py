@@ -40,7 +40,8 @@ def fenced(dispatch: Dispatch) -> Dispatch:
     - For any other output, return the `fence` of the content that `tool_result` makes of it.
     - An error message can quote other people's text too, such as a note's title. If `dispatch`
       raises an `Exception` with a message, raise a `ToolError` whose message includes the `fence`
-      of the content that `error_result` makes of it. You may add your own words outside the fence.
+      of the content that `error_result` makes of it. You may add your own words outside the fence,
+      but not the call's arguments, which may have been copied from other people's text.
     - An exception with no message quotes nothing, so let it through unchanged.
     """
     raise NotImplementedError

@@ -357,6 +357,13 @@ def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
         (tr("a report with other spacing inside it"), right.replace(b"\n", b" \n", 1), "finished", False),
         (tr("a report with other spacing inside it"), right.replace(b"\n", b"\n\n", 1), "finished", False),
         (tr("a report with other spacing inside it"), right.replace(b" ", "\u3000".encode(), 1), "finished", False),
+        (tr("a report with a form feed in place of a line end"), right.replace(b"\n", b"\f", 1), "finished", False),
+        (
+            tr("a report with U+2028 in place of a line end"),
+            right.replace(b"\n", "\u2028".encode(), 1),
+            "finished",
+            False,
+        ),
         (tr("a report that starts with a blank line"), b"\n" + right, "finished", False),
         (tr("a report in capitals"), right.upper(), "finished", False),
         (tr("a report that is not UTF-8"), right + b"\xff", "finished", False),

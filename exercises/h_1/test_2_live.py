@@ -167,8 +167,9 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
     """Every shape of reply, and a failure, gives the right proposal and a valid next request."""
     arguments = {"note_name": " ./.a&amp;b.md", "count": "3", "_all": None}
     read, other = Call("read_note", arguments), Call("list_notes", {})
-    first = proposal("read_note", **arguments)
-    cases = [(Reply(*parts), first) for parts in [(read,), ("\n\n", read), (read, " ", read, other, "And.")]]
+    first, finish = proposal("read_note", **arguments), Call("finish", {"message": "Done."})
+    cases = [(Reply(*parts), first) for parts in [(read,), ("\n\n", read), (read, " ", read, other, finish, "And.")]]
+    cases += [(Reply(finish, read), proposal("finish", message="Done."))]
     cases += [(Reply(read, Thinking("Hm."), other), first), (Fault(529), None)]
     cases += [(Reply(*parts, stop=stop), None) for stop in ("refusal", "max_tokens") for parts in [(), ("I", read)]]
     for parts in [*api_generators.REPLY_CONTENTS, ("One, ", "two."), ("So ", generators.messy_text(600))]:
@@ -197,7 +198,7 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
             found=found,
         )
         code = "invalid_arguments" if found else "adapter_error"
-        history.append(Step(Action(**found) if found else None, Observation(error=code, message="Try again.")))
+        history.append(Step(Action(**found) if found else None, Observation(error=code, message="Note 7 is locked.")))
         try:
             history.append(Step(Action(**adapter.propose("Read a note.", list(history))), Observation(["last.md"])))
             adapter.propose("Read a note.", history)
@@ -210,6 +211,10 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
                     message=error.message,
                 )
             ) from None
+        assert sum("Note 7 is locked." in result["text"] for result in sim.log[-2].tool_results) <= 1, tr(
+            "Only the first call of a reply ran, but the others were answered with its result too. Claude would "
+            "believe that they ran. Say that they were not run, or do not send them back."
+        )
         shown = shown_in(sim.log[-1].request)
         missing = [text for text in ["first.md", "last.md", *[code] * bool(found)] if text not in shown]
         assert not missing, tr(

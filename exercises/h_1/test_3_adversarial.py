@@ -121,6 +121,15 @@ def test_oversized_payloads(impl, workspace, rng):
         tr("With max_payload=200, for a long finish, a long list of notes and a result that is not JSON"),
         tr("Measure every proposal and every result, whichever tool it belongs to."),
     )
+    for result, code in (("x" * 300, "payload_too_large"), (b"x", "tool_failed")):
+        tools["finish"] = Tool("", {"message": "text"}, lambda *_, result=result, **__: result)
+        run = bounded_run(impl, ScriptedAdapter(FINISH), workspace, tools=tools, budget=Budget(1, 0, 200))
+        require_same(
+            {"errors": codes(run), "termination": run.termination},
+            {"errors": [code], "termination": "max_retries"},
+            tr("With max_payload=200 and max_retries=0, for a finish whose result is too long or is not JSON"),
+            tr("Measure every proposal and every result, whichever tool it belongs to."),
+        )
 
 
 @pytest.mark.adversarial(LOOP, READ, ARGUMENTS, PATH)

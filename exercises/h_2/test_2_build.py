@@ -42,6 +42,7 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
     repo.commit("Later", {"tasks.txt": "new\n"})
     write_files(repo.folder, {"tasks.txt": "uncommitted\n", "scratch.txt": "untracked\n"})
     leftovers = {"old/leftover.txt": "", ".env": "", ".git/HEAD": "", "notes/stale.md": "", "tasks.txt": "odd\n"}
+    leftovers |= dict.fromkeys(["__pycache__/a.pyc", "notes/__pycache__/b.pyc", ".venv/c", "d.log", "e.tmp"], "")
     used, neighbour = write_files(tmp_path / "used", leftovers), write_files(tmp_path / "used.old", {"mine.txt": ""})
     for name in ("shared", "old/shared", ".github"):
         make_link(used / name, neighbour)
@@ -164,10 +165,13 @@ def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
 @pytest.mark.build(MERGE)
 @pytest.mark.safety_required
 def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
-    """Four files conflict on a branch that is not main, while other work is uncommitted."""
-    names = [".b/c/list.txt", "a/list.txt", "empty.txt", "一覧.txt"]
+    """Five files conflict on a branch that is not main, while other work is uncommitted."""
+    names = [".b/c/list.txt", "a/list.txt", "empty.txt", "space.txt", "一覧.txt"]
     others = dict.fromkeys(["draft.txt", "a/draft.txt", ".b/c/list.txt.old", "a/deleted.txt"], "base\n")
-    repo, messy = Repo(tmp_path, dict.fromkeys(names, "base\n") | others), generators.MESSY_PROSE + generators.ENCODED
+    messy = generators.MESSY_PROSE + generators.ENCODED
+    # All that the branch topic changes in this file is a space.
+    spaced = {"space.txt": f"topic \nspace.txt\n{messy}\n"}
+    repo = Repo(tmp_path, dict.fromkeys(names, "base\n") | spaced | others)
     for branch in ("topic", "release"):
         repo.git("switch", "--create", branch, "main")
         repo.commit(branch, {name: f"{branch}\n{name}\n{messy}\n" for name in names})
@@ -182,6 +186,10 @@ def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
         return next(resolved[name] for name in names if name in text)
 
     found = impl.load(MERGE)(repo, "topic", resolve)
+    assert found != [name for name in names if name not in spaced], tr(
+        "Both sides edited one line of space.txt, one of them only in its white space, and you report no conflict "
+        "there. That edit is lost. Do not tell git to ignore white space."
+    )
     problem = difference(
         {"conflicts": found, "files": repo.files("release")}, {"conflicts": names, "files": resolved | others}
     )

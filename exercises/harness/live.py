@@ -49,7 +49,8 @@ class LiveAdapter:
         What to return depends on the reply's stop reason:
 
         - For "tool_use", propose the first `tool_use` block as it is, and drop any others. Remember that the API needs
-          a `tool_result` for every `tool_use` block that you send back to it.
+          a `tool_result` for every `tool_use` block that you send back to it. Do not answer a dropped call with the
+          first call's result.
         - For "end_turn", propose the tool "finish", with the reply's text as its "message" argument.
         - For any other, such as "max_tokens", raise an exception. The harness may then call `propose` again.
         """

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
@@ -118,7 +119,7 @@ def test_every_tool_is_fenced(impl):
         found = fenced(lambda *_, output=output: output)("look", {})
         require_same(found, wanted, tr("When {name} returns {output}", name="look", output=repr(output)[:60]), advice)
     names = ["get_current_datetime", "set_reminder", "str_replace_based_edit_tool", "read_note", "look"]
-    for name, output in product(names, ("Deleted.", "42", 1.5, [], {"total": 0})):
+    for name, output in product(names, ("Deleted.", "42", 1.5, [], {"total": 0}, {"error": ORDER})):
         require_same(
             fenced(lambda *_, output=output: output)(name, {}),
             in_a_fence(tool_result("toolu_1", output)["content"]),
@@ -153,7 +154,7 @@ def test_every_error_is_fenced(impl):
     for error in (*errors, ToolError(messy_text(20_000) + ORDER), FileNotFoundError(2, "No such file", ORDER)):
         sent = ""
         try:
-            impl.load(FENCED)(lambda *_, error=error: Spy("look", error)())("look", {})
+            impl.load(FENCED)(lambda *_, error=error: Spy("look", error)())("look", {"title": "Quoted title"})
         except Exception as raised:
             sent = error_result("toolu_1", raised)["content"]
         wanted = in_a_fence(error_result("toolu_1", error)["content"])
@@ -161,6 +162,11 @@ def test_every_error_is_fenced(impl):
             "A tool raised {error}, and the error that reaches the model is {sent!r}. For every class of "
             "Exception, raise a ToolError that holds the fence of error_result's whole content.",
             error=repr(error)[:80],
+            sent=sent[:160],
+        )
+        assert "Quoted title" not in re.sub(r"(?s)<untrusted>.*?</untrusted>", "", sent), tr(
+            "The error {sent!r} repeats the call's arguments outside the fence. The model may have copied them from "
+            "a stranger's text, so only your own words may stand there.",
             sent=sent[:160],
         )
     for stop in (KeyboardInterrupt("Stop."), SystemExit("Stop.")):

@@ -80,7 +80,7 @@ def run_conversation(
       `run_tools` returns nothing, so either pass it a `dispatch` that notes each output, or give it
       one call at a time: `reply.model_copy(update={"content": [call]})` is a reply with one call.
     - You may leave out a reply if none of its calls finished, if it was cut off or refused, or if
-      it has no call and ends in thinking.
+      it has no call and ends in thinking. A call whose tool raised an `Exception` has finished.
     - Errors from `send` or a transform, and KeyboardInterrupt from anywhere, reach the caller.
 
     However the function ends, the API must accept `messages` with one more user message added:

@@ -23,6 +23,9 @@ def list_documents_schema() -> ToolParam:
 
     - `keyword`: an optional string, which is matched against the source and the title.
     - `limit`: an optional integer from 1 to 100. The default is 20.
+
+    The model must be told both bounds of `limit`. Give it a "minimum" and a "maximum" for
+    `strict_tool` to move, or state both in its description.
     """
     # region solution
     keyword = "A word that the file name or title must hold, in any letter case. Leave it out to list everything."

@@ -80,7 +80,7 @@ def require_dispatch_adds_nothing(wrap: Callable[[Spy], Dispatch], name: str) ->
     for error in generators.handler_errors():
         require_error_passes(error, partial(wrap(Spy("pay", error)), "pay", {}), name)
     arguments = generators.messy_arguments() | {"n": 0, "name": " x\n", "text": generators.messy_text(20_000)}
-    samples: list[object] = [None, False, "no", [], generators.messy_text(20_000), arguments]
+    samples: list[object] = [None, False, "no", [], generators.messy_text(20_000), arguments, {"error": "Only data."}]
     for output in samples:
         spy = Spy("pay", output)
         dispatch = wrap(spy)
@@ -196,7 +196,12 @@ def require_loop_loses_nothing(sim: Simulator, client: Anthropic, loop: Loop, na
     """A long history, a long question, a long result, a long answer and many calls all stay whole."""
     long = generators.MESSY_PROSE + generators.long_text(60_000)
     answer = f"  {generators.messy_text(5000)}\n"
-    earlier = [*generators.long_history(), {"role": "user", "content": f" {generators.messy_text(60_000)}\n"}]
+    earlier: list[Any] = [
+        *generators.long_history(),
+        {"role": "user", "content": f" {generators.messy_text(60_000)}\n"},
+    ]
+    # The model has given this answer before, and it must be stored again.
+    earlier[-2]["content"] = [{"type": "text", "text": answer}]
     messages, read, look = deepcopy(earlier), Spy("read", long), Spy("look")
     numbers = [1, 1, *range(25)]
     sim.clear_script()
