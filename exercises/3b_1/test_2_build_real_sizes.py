@@ -144,15 +144,6 @@ def test_a_large_index_holds_every_text_whole(impl, rng):
     close = {"near": (1e-5, 1), "nearer": (2e-5, 1), "east": (1, 0)}
     index = filled(impl.load(INDEX)(LoggingEmbedder(close)), chunks_of("near", "nearer"))
     require_as_documented(ids(index.search("east")), ["doc#2", "doc#1"], INDEX, close)
-    # An index may embed in batches, but its first search must already cover the last of them.
-    chunks = chunks_of(*["near"] * 2048, "east")
-    index = filled(impl.load(INDEX)(LoggingEmbedder(close)), chunks)
-    found = ids(index.search("east", 1))
-    assert found == ["doc#2049"], tr(
-        "The best match was the last of 2,049 chunks, but the first search gave {found}. If you embed in batches, "
-        "finish every batch before you search.",
-        found=found,
-    )
 
 
 @pytest.mark.build(INDEX)

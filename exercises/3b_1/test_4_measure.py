@@ -99,6 +99,18 @@ def test_the_corpus_is_embedded_once(impl):
     )
 
 
+@pytest.mark.measure(MEASURE, PROMPT, INDEX)
+def test_a_large_corpus_is_measured_whole(impl):
+    """The answer is in the last of more chunks than a hosted embedder takes in one batch."""
+    embedder, chunks = LoggingEmbedder({"north": (0, 1), "east": (1, 0)}), chunks_of(*["north"] * 2048, "east")
+    reported = impl.load(MEASURE)(chunks, [Query("east", "east")], embedder, len, (1,))[1].accuracy
+    assert reported == 1, tr(
+        "The best match is the last of 2,049 chunks, but you report an accuracy of {reported}. Add every chunk to "
+        "the index. If VectorIndex embeds in batches, it must finish all of them before it searches.",
+        reported=reported,
+    )
+
+
 @pytest.mark.measure(MEASURE, PROMPT, INDEX, SIZE, SENTENCE, SECTION)
 def test_the_chunkers_are_compared(impl, save_table):
     """Each way of chunking is measured at k = 1, 3 and 5, in both languages."""
