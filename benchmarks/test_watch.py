@@ -1,5 +1,6 @@
 """From a save to the verdict, and the cold run of each module beside it."""
 
+import itertools
 import shutil
 from functools import partial
 
@@ -18,7 +19,12 @@ def test_ten_small_checks(race, figures, course, tmp_path):
     pytest.importorskip("pytest_grader")
     ten = ten_checks.our_course(tmp_path / "ours", course)
     with Watch(ten.root, "ten") as watch:
-        save = partial(watch.save, ten.exercises / "app/base.py", ten_checks.ANSWER, passes=True)
+        # A new value at the top level, so that every save reruns all ten.
+        texts = (f"{ten_checks.ANSWER}\nSAVES = {number}\n" for number in itertools.count())
+
+        def save():
+            watch.save(ten.exercises / "app/base.py", next(texts), passes=True)
+
         took = race({"ours": save, "peer": ten_checks.pytest_grader(tmp_path / "peer")}, 9, watch.settle)
     figures.faster("Ten small checks", took["ours"], "pytest-grader", took["peer"], at_least=5)
 
