@@ -44,11 +44,12 @@ def _check_rows(run: GateRun, left: list[Result]) -> list[list[str]]:
     for result in left:
         alone = result.id if result.outcome == "failed" else ""
         groups.setdefault((result.outcome, _where_to_go(run, result), alone), []).append(result)
+    topics = read_quiz(run.attempt.course, run.attempt.unit).topics if any(r.id in run.quiz for r in left) else {}
     rows = []
     for (outcome, place, _), results in groups.items():
         name = results[0].id.rpartition("::")[2]
         if results[0].id in run.quiz:
-            topic = read_quiz(run.attempt.course, run.attempt.unit).topics[name.removeprefix("test_")]
+            topic = topics[name.removeprefix("test_")]
             name = tr("quiz: {topic}", topic=localized(topic.title))
         name += f" ({tr('safety')})" if results[0].safety_required else ""
         name = tr("{name} and {count} more", name=name, count=len(results) - 1) if results[1:] else name
