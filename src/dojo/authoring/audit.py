@@ -84,8 +84,7 @@ def _mistakes_with_uncounted_checks(course: Course, gate: Unit) -> Iterator[tupl
 
     Each mistake comes with the track, and with the gate's checks on its file.
     """
-    has_tracks = any("{track}" in target for check in gate.checks for target in check.targets)
-    for track in TRACKS if has_tracks else TRACKS[:1]:
+    for track in TRACKS if gate.track_targets else TRACKS[:1]:
         files, counted = files_used(course, gate, track), gate_checks(course, gate, track)
         for module in course.modules.values():
             names = {check.name for check in counted if check.unit == module.id}

@@ -68,6 +68,11 @@ class Unit:
     def checks(self) -> list[Check]:
         return discover_checks(self.folder)
 
+    @property
+    def track_targets(self) -> set[str]:
+        """The targets that differ from one track to another. A unit with none has no tracks."""
+        return {target for check in self.checks for target in check.targets if "{track}" in target}
+
 
 def _plain(name: str) -> str:
     """A name as it is meant, even when it was typed with a Japanese input method on."""

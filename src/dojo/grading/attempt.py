@@ -33,7 +33,7 @@ class Attempt:
 
 def tracks_done(implementation: Implementation, gate: Unit) -> list[str]:
     """The tracks on which the learner has written something, in order. With none, the first."""
-    targets = {target for check in gate.checks for target in check.targets if "{track}" in target}
+    targets = gate.track_targets
 
     def is_written(file: str) -> bool:
         try:

@@ -73,7 +73,7 @@ def points_text(points: Mapping[str, float]) -> str:
 
 
 def terms_line(gate: "Unit", track: str, seed: int) -> str:
-    if any("{track}" in target for check in gate.checks for target in check.targets):
+    if gate.track_targets:
         return tr("simulated, {track} track, seed {seed}", track=track, seed=seed)
     return tr("simulated, seed {seed}", seed=seed)
 
