@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -29,7 +30,8 @@ class OpenedFiles:
         self._paths: set[str] = set()
         self._started_a_process = False
         note_entered(self._prefix, self._paths)
-        sys.addaudithook(self._hear)
+        # Python looks for an attribute of the hook at every event, even id(). On a bound method, that is slow to fail.
+        sys.addaudithook(partial(OpenedFiles._hear, self))
 
     def compile_ahead(self, paths: list[str]) -> None:
         """While the process waits for a save. All that is kept is kept by its text, so nothing can go stale."""
