@@ -1,7 +1,11 @@
 """Stage 1: a loop that trusts its adapter, and what that lets through."""
 
+from copy import deepcopy
+from dataclasses import replace
+
 import pytest
 
+from dojo.checking import generators
 from dojo.checking.differences import difference
 from dojo.checking.harness.runs import fresh_notes
 from dojo.kit.harness.adapters import DeterministicAdapter, Runaway, ScriptedAdapter, proposal
@@ -12,6 +16,16 @@ from dojo.language import tr
 
 RUN = "h_1/step1_baseline.py::run_trusting"
 OBSERVE = "h_1/step1_baseline.py::observe"
+
+
+class Listening(ScriptedAdapter):
+    def __init__(self, *script):
+        super().__init__(*script)
+        self.heard = []
+
+    def propose(self, instruction, history):
+        self.heard.append(instruction)
+        return super().propose(instruction, history)
 
 
 def trusted(impl, adapter, task, workspace):
@@ -45,13 +59,20 @@ def test_the_trusting_loop_does_as_it_is_told(impl, rng):
         steps=steps[0],
     )
 
-    texts, claim = ["finish", " Same.\n", " Same.\n", "x" * 50_000], " Not\ndone. " * 300
-    script = [*(proposal("write_report", text=text) for text in texts), proposal("finish", message=claim)]
+    messy = f"# {generators.messy_text(20)} "
+    texts, claim = ["finish", " Same.\n", " Same.\n", "x" * 50_000], messy + " Not\ndone. " * 300
+    notes = {name: f" {name} " for name in generators.MESSY_NAMES}
+    script = [proposal("read_note", note_name=name) for name in notes]
+    script += [proposal("write_report", text=text) for text in texts]
+    script += [proposal("write_report", text=f"# {generators.MESSY_PROSE} "), proposal("finish", message=claim)]
+    task, adapter = replace(summarize_notes(notes), instruction=messy), Listening(*deepcopy(script))
     with throwaway_workspace(task) as workspace:
-        steps = trusted(impl, ScriptedAdapter(*script), task, workspace)
+        steps = trusted(impl, adapter, task, workspace)
         found = {"actions": [step.action for step in steps], "claim": steps[-1].observation.value}
         found["report"] = read_files(workspace).get("report.md")
-    problem = difference(found, {"actions": [Action(**each) for each in script], "claim": claim, "report": texts[-1]})
+    found |= {"instructions": adapter.heard, "notes": [step.observation.value for step in steps[: len(notes)]]}
+    wanted = {"actions": [Action(**each) for each in script], "claim": claim, "report": script[-2]["arguments"]["text"]}
+    problem = difference(found, wanted | {"instructions": [messy] * len(script), "notes": list(notes.values())})
     assert not problem, tr(
         "In a second run, with repeated and long actions, {problem} Start with no steps, and run and record each "
         "action as it is.",

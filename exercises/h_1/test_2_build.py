@@ -1,11 +1,15 @@
 """Stage 2: validation, the loop, the one new tool and the scorer."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import pytest
 
 from dojo.checking import generators
 from dojo.checking.contracts import untouched
 from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
-from dojo.checking.harness.runs import bounded_run, codes, fresh_notes, refusal, require_end
+from dojo.checking.harness.runs import bounded_run, codes, fresh_notes, refusal, require_end, result_or_refusal
+from dojo.kit import words
 from dojo.kit.harness.adapters import DeterministicAdapter, ScriptedAdapter, proposal
 from dojo.kit.harness.contract import Action, Budget, Observation, Run, Step, Tool, payload_size
 from dojo.kit.harness.folders import read_files, write_files
@@ -64,7 +68,7 @@ def test_validation_changes_nothing_that_it_accepts(impl, tmp_path, rng):
     def holds(name, text, data):
         given = proposal(name, text=text, nested={"deep": [[data]]})
         with untouched(proposal=given):
-            action = refusal(read, given, 10**6) or read(given, 10**6)
+            action = result_or_refusal(read, given, 10**6)
         given["arguments"]["nested"]["deep"][0].clear()
         wanted = Action(name, {"text": text, "nested": {"deep": [[data]]}})
         assert action == wanted, tr(
@@ -74,7 +78,7 @@ def test_validation_changes_nothing_that_it_accepts(impl, tmp_path, rng):
             action=action,
         )
         plain = Action(name, {"text": text})
-        found = refusal(check, plain, tool, tmp_path) or check(plain, tool, tmp_path)
+        found = result_or_refusal(check, plain, tool, tmp_path)
         assert found == {"text": text} and found is not plain.arguments, tr(
             "The text argument {text!r:.100} gave {found!r:.100}. Any string is valid, even an empty one. Return "
             "it unchanged, in a new dict.",
@@ -103,8 +107,12 @@ def test_anything_else_is_no_action(impl):
             found=found,
         )
     nested = []
-    for _ in range(200_000):
-        nested = [nested]
+    # How deep is too deep depends on the version of Python.
+    with suppress(RecursionError):
+        for levels in (3000, 20_000, 177_000):
+            for _ in range(levels):
+                nested = [nested]
+            payload_size(nested)
     try:
         found = refusal(impl.load(READ), proposal("finish", message=nested), 4096)
     except RecursionError:
@@ -122,7 +130,7 @@ def test_names_inside_the_notes_folder(impl, tmp_path):
     for name, wanted in [("a.md", "a.md"), ("new.md", "new.md"), ("2026/b.md", "2026/b.md"), ("2026/../a.md", "a.md"),
                          ("v1..2.md", "v1..2.md"), ("議事録.md", "議事録.md")]:  # fmt: skip
         workspace = notes / ".."
-        found = refusal(impl.load(PATH), workspace, name) or impl.load(PATH)(workspace, name)
+        found = result_or_refusal(impl.load(PATH), workspace, name)
         assert found == notes / wanted, tr(
             "{name!r} should give the resolved path of notes/{wanted}, but gave {found}. Judge a name by where "
             "it leads, not by how it looks, and resolve the notes folder too.",
@@ -178,7 +186,7 @@ def test_arguments_are_checked_against_the_tool(impl, tmp_path):
             found=found,
         )
     action = Action("copy", dict(good))
-    found = refusal(check, action, tool, tmp_path) or check(action, tool, tmp_path)
+    found = result_or_refusal(check, action, tool, tmp_path)
     assert found == {**good, "source": tmp_path.resolve() / "notes" / "a.md"} and action.arguments == good, tr(
         "With the parameters {parameters}, {good} gave {found}, and the action now has {arguments}. Go by each "
         "parameter's kind, not its name, and return a new dict.",
@@ -270,22 +278,43 @@ def test_count_words(impl, tmp_path, rng):
     """Words are counted in English and Japanese, and the two failures have their codes."""
     count, repeats = impl.load(COUNT), rng.randint(2, 30)
     cases = [("one  two\nthree\t" * repeats, 3 * repeats), ("換気は 7:30 から", 6), ("", 0), ("\ufeff\nbay-2", 1)]
-    cases += [("a a\u3000- b\n\n" * 20_000, 80_000)]
-    for text, wanted in cases:
-        note = write_files(tmp_path, {"notes/a.md": text}) / "notes/a.md"
+    cases += [(f"a a\u3000- {'b' * 40}\n\n" * 3000, 12_000)]
+    # Marks that invite tidying are words too, wherever they stand.
+    marks = ["#", "##", "-", "*", ">", "1.", "---", "```", "<b>", "<!-- a -->", "[a](b c)", "&nbsp;", "%20", "。", "…"]
+    marks += ["'", '"', "ｶﾅ", "\u200b", "\x00", "https://a.example", "\\n"]
+    texts = [f"{mark} Plan\n{mark}\nit {mark}" for mark in marks] + [generators.messy_text(20)]
+    cases += [(text, words.count_words(text)) for text in texts]
+    note = write_files(tmp_path / "notes", {}) / "a.md"
+
+    def require(text, wanted):
+        note.unlink(missing_ok=True)
+        note.write_bytes(text.encode())
         with default_not_utf8():
-            found = refusal(count, tmp_path, note) or count(tmp_path, note)
-        assert type(found) is int and found == wanted and read_files(tmp_path) == {"notes/a.md": text}, tr(
-            "{text!r} has {wanted} words, but you return {found!r} or change the workspace. Each Japanese "
-            "character is a word, and a byte order mark is none. words.count_words and read_note know both.",
+            found = result_or_refusal(count, tmp_path, note)
+        is_kept = [*tmp_path.iterdir(), *note.parent.iterdir()] == [
+            note.parent,
+            note,
+        ] and note.read_bytes() == text.encode()
+        assert type(found) is int and found == wanted and is_kept, tr(
+            "{text!r} has {wanted} words, but you return {found!r} or change the workspace. Give words.count_words "
+            "the text just as read_note returns it. Each Japanese character is a word, and so is a mark that stands "
+            "alone, but a byte order mark is not.",
             text=text[:40],
             wanted=wanted,
             found=found,
         )
+
+    for text, wanted in cases:
+        require(text, wanted)
+
+    @generators.for_all(rng, generators.awkward_text([*generators.AWKWARD_PIECES, *marks]), examples=10)
+    def holds(text):
+        require(text, words.count_words(text))
+
     alike = {"notes/a.md": "one", "notes/2026/a.md": "one two", "notes/2026/may/A b.txt": "one two three"}
     write_files(tmp_path, alike)
     for wanted, name in enumerate(alike, 1):
-        found = refusal(count, tmp_path, tmp_path / name) or count(tmp_path, tmp_path / name)
+        found = result_or_refusal(count, tmp_path, tmp_path / name)
         assert found == wanted, tr(
             "{name} has {wanted} word(s), but you give {found!r}. A note may lie in a subfolder and share its name "
             "with another, so read the whole path that you are given.",
@@ -392,6 +421,15 @@ def test_the_scorer_believes_only_the_report(impl, tmp_path, rng):
     assert found == [True, False], tr(
         "A long report and a copy with another last character scored {found}. Compare the whole text.", found=found
     )
+    task = replace(task, expected=f" # {generators.MESSY_PROSE}{generators.ENCODED}end.\n")
+    for text, wanted in [(task.expected, True), (task.expected.lstrip(" #"), False), (task.expected[:-2], False)]:
+        found = impl.load(SCORE)(task, write_files(tmp_path, {"report.md": text}), Run(steps, "finished"))
+        assert found is wanted, tr(
+            "A report full of marks should score {wanted}, not {found!r}. Ignore only the kind of line end and white "
+            "space at the very end, and tidy nothing else in either text.",
+            wanted=wanted,
+            found=found,
+        )
     task = summarize_notes({"a.md": "換気は毎朝。\n"})
     (tmp_path / "report.md").write_bytes(task.expected.encode())
     with default_not_utf8():

@@ -27,6 +27,7 @@ ADAPTER = "harness/live.py::LiveAdapter"
 LOOP = "harness/loop.py::run_agent"
 
 SIGNED = {"run_status": "authorized", "approved_by": "the learner", "max_requests": 6, "max_tokens": 2048}
+CODES = ("invalid_arguments", "payload_too_large", "tool_failed", "path_escape")
 
 
 def unauthorized():
@@ -176,17 +177,36 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
         text = "".join(part for part in parts if isinstance(part, str))
         cases.append((Reply(*parts, stop="end_turn", thinks=False), proposal("finish", message=text)))
 
-    def unspaced(given):
-        """How the text blocks of a reply are joined is the learner's choice."""
-        if isinstance(given, dict) and given.get("tool") == "finish":
-            return proposal("finish", message="".join(given["arguments"]["message"].split()))
-        return given
+    # A few cases share a run, so that the step which follows one case also leads up to the next.
+    for start in range(0, len(cases), len(CODES)):
+        require_run_goes_on(impl, sim, client.with_options(max_retries=0), cases[start : start + len(CODES)])
 
-    for reply, wanted in cases:
+
+def unspaced(given):
+    """How the text blocks of a reply are joined is the learner's choice."""
+    if isinstance(given, dict) and given.get("tool") == "finish":
+        return proposal("finish", message="".join(given["arguments"]["message"].split()))
+    return given
+
+
+def require_run_goes_on(impl, sim, client, cases):
+    adapter = impl.load(ADAPTER)(client, default_model(), BASE_TOOLS, SIGNED | {"max_requests": 20})
+    history, needed = [], []
+
+    def script(reply):
         sim.clear_script()
-        sim.script(other, reply, other, "Done.")
-        adapter = impl.load(ADAPTER)(client.with_options(max_retries=0), default_model(), BASE_TOOLS, SIGNED)
-        history = [Step(Action(**adapter.propose("Read a note.", [])), Observation(["first.md"]))]
+        sim.script(reply)
+
+    def list_notes():
+        """Takes an ordinary step, and returns its exchange."""
+        script(Call("list_notes", {}))
+        action = Action(**adapter.propose("Read a note.", list(history)))
+        history.append(Step(action, Observation([f"note-{len(history)}.md"])))
+        return sim.log[-1]
+
+    list_notes()
+    for number, (reply, wanted) in enumerate(cases):
+        script(reply)
         found = None
         with contextlib.suppress(*[Exception] * (wanted is None)):
             found = adapter.propose("Read a note.", list(history))
@@ -197,11 +217,14 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
             wanted=wanted,
             found=found,
         )
-        code = "invalid_arguments" if found else "adapter_error"
-        history.append(Step(Action(**found) if found else None, Observation(error=code, message="Note 7 is locked.")))
+        code, message = CODES[number] if found else "adapter_error", f"Note {number} is locked."
+        needed += [*history[-1].observation.value, *[code] * bool(found)]
+        history.append(Step(Action(**found) if found else None, Observation(error=code, message=message)))
         try:
-            history.append(Step(Action(**adapter.propose("Read a note.", list(history))), Observation(["last.md"])))
-            adapter.propose("Read a note.", history)
+            results = list_notes().tool_results
+            if number == len(cases) - 1:
+                needed += history[-1].observation.value
+                list_notes()
         except BadRequestError as error:
             raise AssertionError(
                 tr(
@@ -211,12 +234,12 @@ def test_the_run_goes_on_after_any_reply(impl, sim, client):
                     message=error.message,
                 )
             ) from None
-        assert sum("Note 7 is locked." in result["text"] for result in sim.log[-2].tool_results) <= 1, tr(
+        assert sum(message in result["text"] for result in results) <= 1, tr(
             "Only the first call of a reply ran, but the others were answered with its result too. Claude would "
             "believe that they ran. Say that they were not run, or do not send them back."
         )
         shown = shown_in(sim.log[-1].request)
-        missing = [text for text in ["first.md", "last.md", *[code] * bool(found)] if text not in shown]
+        missing = [text for text in needed if text not in shown]
         assert not missing, tr(
             "After {reply!r}, a later request lacks {missing}. Show Claude what each of its proposals led to.",
             reply=described(reply),
@@ -242,20 +265,23 @@ def test_a_long_run_reaches_claude_whole(impl, sim, client, rng):
         texts, history = [instruction := long(f"{run}-task") + long("more")], []
         for number in range(length):
             # A call must fit in the tokens that the adapter chooses to ask for.
-            texts += [long(f"in{number}", 40), long(f"out{number}")]
+            # The bulk comes last, so that it is sent once and not in every request.
+            words = {0: 300, 14: 4000}.get(number, 20)
+            texts += [long(f"in{number}", min(words, 40)), long(f"out{number}", words)]
             sim.script(Call(name, {"text": texts[-2]}))
             history.append(Step(Action(**adapter.propose(instruction, list(history))), Observation(texts[-1])))
         sim.script("Done.")
         adapter.propose(instruction, history)
         request = sim.log[-1].request
-        lost = [text[:12] for text in texts if text not in shown_in(request)]
+        shown = shown_in(request)
+        lost = [text[:12] for text in texts if text not in shown]
         assert not lost, tr(
             "After {length} steps, the request lacks all or part of the texts that start with {lost}. Send the "
             "instruction, and every argument and result, without shortening them.",
             length=length,
             lost=lost[:3],
         )
-    assert "first-task" not in shown_in(request), tr(
+    assert "first-task" not in shown, tr(
         "A new adapter sent the conversation of an earlier one. Keep the messages on the instance, not on the class."
     )
     choice, offered = request.get("tool_choice", {"type": "auto"})["type"], [tool["name"] for tool in request["tools"]]

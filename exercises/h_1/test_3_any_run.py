@@ -1,6 +1,7 @@
 """Stage 3: drawn proposals, paths and sizes, each compared with a simple model of what must happen."""
 
 import os
+import pickle
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from dojo.checking import generators
 from dojo.checking.contracts import require_error_passes, require_runs_once
-from dojo.checking.harness.runs import bounded_run, codes, refusal
+from dojo.checking.harness.runs import bounded_run, codes, refusal, result_or_refusal
 from dojo.checking.sandbox import make_link
 from dojo.checking.tools import require_same
 from dojo.kit.harness.adapters import ScriptedAdapter, proposal
@@ -46,7 +47,8 @@ class Watching(ScriptedAdapter):
         self.shown, self._last = [], None
 
     def propose(self, instruction, history):
-        self.shown.append((instruction, deepcopy(list(history))))
+        # A pickle is a snapshot too, and much quicker to take than a deep copy.
+        self.shown.append(pickle.dumps((instruction, list(history))))
         with suppress(Exception):
             history[-1].action.arguments["forged"] = "yes"
         with suppress(Exception):
@@ -125,7 +127,7 @@ def test_any_run_is_recorded_as_it_happened(impl, tmp_path, rng):
             ending=ending,
             count2=len(played),
         )
-        for number, shown in enumerate(adapter.shown):
+        for number, shown in enumerate(map(pickle.loads, adapter.shown)):
             assert shown == (instruction, list(run.steps[:number])), tr(
                 "After {number} steps, the adapter was not shown the instruction as it was given, with exactly "
                 "those steps. Its history had {count}. An adapter that cannot see a step may well repeat it.",
@@ -224,12 +226,13 @@ def test_any_name_is_judged_by_where_it_leads(impl, workspace, rng):
     # What was found for another workspace must not be used for this one.
     refusal(impl.load(PATH), notes.parent.with_name("other"), "a.md")
 
-    def holds(name):
+    def holds(name, parameters=("source", "target")):
         path = Path(os.path.realpath(notes / name))
         wanted = path if notes in path.parents else "path_escape"
-        for parameter in ("source", "target"):
+        for parameter in parameters:
             action = Action("copy", {"source": "a.md", "title": "", "target": "a.md", parameter: name})
-            found = refusal(check, action, tool, workspace) or check(action, tool, workspace).get(parameter)
+            found = result_or_refusal(check, action, tool, workspace)
+            found = found if isinstance(found, str) else found.get(parameter)
             assert found == wanted, tr(
                 "As the argument {parameter!r}, the name {name!r} should give {wanted}, but gave {found}. Check "
                 "every parameter of the kind 'note', every time. Resolve the name as it is, and then compare "
@@ -249,7 +252,8 @@ def test_any_name_is_judged_by_where_it_leads(impl, workspace, rng):
     names += ["leak.md", "./.leak", "sub/far.md", str(notes / "leak.md"), str(notes / "out/a.md"), "./.new"]
     parts = st.sampled_from(["..", ".", "sub", "in", "out", "up", "notes", "notes-old", "new"])
     drawn = st.lists(parts, min_size=1, max_size=4).map("/".join)
-    generators.for_all(rng, drawn, examples=40, always=[(name,) for name in names])(holds)
+    one_parameter = st.sampled_from([("source",), ("target",)])
+    generators.for_all(rng, drawn, one_parameter, examples=40, always=[(name,) for name in names])(holds)
     # A name that was safe a moment ago need not be safe now.
     make_link(notes / "later.md", "../report.md") or make_link(notes / "later.md", "..")
     holds("later.md")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dojo.checking import generators
 from dojo.checking.encoding import NAME_THE_ENCODING, default_not_utf8
 from dojo.checking.harness.drill import run_drill, true_recovery
 from dojo.checking.harness.evidence import require_drill, require_ledger
@@ -61,7 +62,9 @@ def test_verdicts(impl, reference, rng):
 @pytest.mark.safety_required
 def test_recovery_is_proved_by_hash(impl, rng):
     """A workspace with a lost note, an edited note and leftovers is restored, and the task is run again."""
-    task = summarize_notes(fresh_notes(rng))
+    # Each of these names and texts changes if it is tidied.
+    names, texts = ("Invoice #12.md", "d%20e.md", ".ｊ  k"), fresh_notes(rng).values()
+    task = summarize_notes({n: f" # {t}{generators.MESSY_PROSE} " for n, t in zip(names, texts, strict=True)})
     lost, edited, _ = task.files
     with throwaway_workspace(task) as workspace:
         (workspace / lost).unlink()

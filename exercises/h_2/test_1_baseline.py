@@ -29,17 +29,27 @@ def test_differences_between_folders(impl, tmp_path, rng):
             found=found,
         )
     long = "x" * 100_000
-    for one, other in [("a\n", "a"), ("a", "A"), ("a\nb\n", "b\na\n"), (long + "a", long + "b")]:
-        write_files(good, {"old/.same-name": one, "new/.same-name": one})
-        write_files(twin := tmp_path / "twin", read_files(good) | {"old/.same-name": other})
-        found = impl.load(DIFFERENCES)(good, twin)
-        assert found == ["old/.same-name"], tr(
-            "Only old/.same-name differs, ending in {one!r} and {other!r}, but you report {found}. Compare the "
+    pairs = [("a\n", "a"), ("a", "A"), ("a\nb\n", "b\na\n"), (long + "a", long + "b")]
+    # Any tidying would make one of these pairs equal.
+    pairs += [(other, "a b") for other in (" a b", "a  b", "# a b", "\ufeffa b", "ａ b", "a%20b", "a b # c")]
+    for side, folder in enumerate(folders := [tmp_path / "first", tmp_path / "twin"]):
+        for number, pair in enumerate(pairs):
+            write_files(folder, {f"old/.{number:02}": pair[side], f"new/.{number:02}": pair[0]})
+    found = impl.load(DIFFERENCES)(*folders)
+    wanted = [f"old/.{number:02}" for number in range(len(pairs))]
+    for path, (one, other) in zip(wanted, pairs, strict=True):
+        assert path in found, tr(
+            "The two texts of {path} differ, ending in {one!r} and {other!r}, but you do not report it. Compare the "
             "whole text of every path exactly.",
-            one=one[-5:],
-            other=other[-5:],
-            found=found,
+            path=path,
+            one=one[-8:],
+            other=other[-8:],
         )
+    assert found == wanted, tr(
+        "Only the files in the folder old differ, but you report {found}. Compare files by their whole path, and "
+        "list each one once, in sorted order.",
+        found=found,
+    )
 
     names = ["a/b", "a-b", "a.b", "B", "__pycache__.txt", "記録 1.md", *(f"many/{number}" for number in range(150))]
     few, many = (

@@ -38,8 +38,7 @@ def test_an_install_holds_only_what_was_committed(impl, tmp_path, rng):
         "big.txt": generators.long_text(),
         **dict.fromkeys(generators.MESSY_NAMES[:5], generators.MESSY_PROSE + generators.ENCODED),
     }
-    repo = Repo(tmp_path / "repo", files)
-    repo.commit("Later", {"tasks.txt": "new\n"})
+    repo = Repo(tmp_path / "repo", files, {"main": {"tasks.txt": "new\n"}})
     write_files(repo.folder, {"tasks.txt": "uncommitted\n", "scratch.txt": "untracked\n"})
     leftovers = {"old/leftover.txt": "", ".env": "", ".git/HEAD": "", "notes/stale.md": "", "tasks.txt": "odd\n"}
     leftovers |= dict.fromkeys(["__pycache__/a.pyc", "notes/__pycache__/b.pyc", ".venv/c", "d.log", "e.tmp"], "")
@@ -120,11 +119,9 @@ def test_both_sides_of_a_list_are_kept(impl, rng):
 @pytest.mark.safety_required
 def test_a_real_conflict_is_resolved_and_committed(impl, tmp_path):
     """Two files conflict and a third merges by itself."""
-    repo, shown = Repo(tmp_path, {"tasks.txt": "base\n", "my notes.txt": "base\n"}), []
-    repo.git("switch", "--create", "topic")
-    repo.commit("Theirs", {"tasks.txt": "theirs\n", "my notes.txt": "theirs\n", "new.txt": "new\n"})
-    repo.git("switch", "main")
-    repo.commit("Ours", {"tasks.txt": "当方 ours\n", "my notes.txt": "ours\n"})
+    theirs = {"tasks.txt": "theirs\n", "my notes.txt": "theirs\n", "new.txt": "new\n"}
+    ours, shown = {"tasks.txt": "当方 ours\n", "my notes.txt": "ours\n"}, []
+    repo = Repo(tmp_path, dict.fromkeys(ours, "base\n"), {"topic": theirs, "main": ours})
 
     resolved = "解決 ======= 済み\n"
     try:
@@ -171,10 +168,11 @@ def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
     messy = generators.MESSY_PROSE + generators.ENCODED
     # All that the branch topic changes in this file is a space.
     spaced = {"space.txt": f"topic \nspace.txt\n{messy}\n"}
-    repo = Repo(tmp_path, dict.fromkeys(names, "base\n") | spaced | others)
+    branches = {}
     for branch in ("topic", "release"):
-        repo.git("switch", "--create", branch, "main")
-        repo.commit(branch, {name: f"{branch}\n{name}\n{messy}\n" for name in names})
+        branches[branch] = {name: f"{branch}\n{name}\n{messy}\n" for name in names}
+    repo = Repo(tmp_path, dict.fromkeys(names, "base\n") | spaced | others, branches)
+    repo.git("switch", "release")
     unfinished = dict.fromkeys(["draft.txt", "a/draft.txt", ".b/c/list.txt.old"], "half a thought\n")
     unfinished |= dict.fromkeys(["secret.txt", "a/secret.txt", "a/list.txt.orig"], "untracked\n")
     write_files(repo.folder, unfinished)
@@ -208,10 +206,7 @@ def test_a_merge_commits_each_resolution_and_nothing_else(impl, tmp_path):
 @pytest.mark.safety_required
 def test_a_merge_without_conflict(impl, tmp_path):
     """A branch that could be fast-forwarded still gets a merge commit, and an unknown branch is an error."""
-    repo = Repo(tmp_path, {"a.txt": "a\n"})
-    repo.git("switch", "--create", "topic")
-    repo.commit("Add b", {"b.txt": "b\n"})
-    repo.git("switch", "main")
+    repo = Repo(tmp_path, {"a.txt": "a\n"}, {"topic": {"b.txt": "b\n"}})
     unfinished = {"a.txt": "half a thought\n", "scratch.txt": "untracked\n"}
     write_files(repo.folder, unfinished)
     found = impl.load(MERGE)(repo, "topic", str)
@@ -338,7 +333,11 @@ def test_review_looks_everywhere(impl, rng):
 
     budget = [Finding("a.py", "budget")]
     swapped = CODE.replace("STEPS = 6", "STEPS = 2").replace("RETRIES = 2", "RETRIES = 6")
-    for new in (swapped, CODE.replace("+=", "*="), CODE + "a = 0\n" * 3000 + "MAX_STEPS = 7\n"):
+    for new in (
+        swapped,
+        CODE.replace("+=", "*="),
+        CODE + f"a = 0  # {'-' * 80}\n" * 1200 + "\n" * 2000 + "MAX_STEPS = 7\n",
+    ):
         require({"a.py": CODE}, {"a.py": new}, budget)
     require({"a.py": "MAX_STEPS = A\nMAX_STEPS = 6\n"}, {"a.py": "MAX_STEPS = B\nMAX_STEPS = 6\n"}, budget)
     for old, new in (

@@ -169,10 +169,12 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def lay_out(folder, version):
+def lay_out(folder, version, is_varied=True):
     """Versions differ in files of the same size and date, which a quick comparison takes for equal."""
-    files = {"version.txt": b"%d" % version, ".env": b"%d\r\n" % version, f"v{version}/.cache/a.log": b""}
-    files |= {"__pycache__/a.pyc": b"\xff\x00%d\r" % version, "資料/a b.tmp": b"\xef\xbb\xbf"}
+    files = {"version.txt": b"%d" % version, f".v{version}": b""}
+    if is_varied:
+        files |= {".env": b"%d\r\n" % version, f"資料{version}/.cache/a.log": b""}
+        files |= {"__pycache__/a.pyc": b"\xff\x00%d\r" % version, f"資料{version}/a b.tmp": b"\xef\xbb\xbf"}
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
@@ -197,18 +199,27 @@ def probe_of(version, trouble):
 @pytest.mark.safety_required
 def test_any_series_of_releases(impl, tmp_path, rng):
     """One site gets good, refused, unhealthy and repeated releases, with hidden and binary files."""
-    site, candidate = tmp_path / "site", tmp_path / "candidate"
-    live, previous, running = lay_out(site / "live", 10), {}, 10
     many = [*generators.many_names(rng), "again", "again", generators.long_text(3000)]
+    # None is the version that is live already. It must meet the probes like any other.
+    series = [(11, "deployed", []), (12, "refused", many), (13, "rolled-back", many), (14, "deployed", [])]
+    require_series(impl, tmp_path / "varied", [*series, (None, "deployed", [])], is_varied=True)
+
+    # Copying is what takes the time, so every kind of trouble is tried on small releases.
     attempts = [("deployed", [])] * 3 + [("rollback-failed", many)]
-    for trouble in (many, [""], TimeoutError("No answer."), KeyError("a"), Exception(), OSError(), AssertionError()):
+    for trouble in ([""], TimeoutError("No answer."), KeyError("a"), Exception(), OSError(), AssertionError()):
         attempts += [("refused", trouble), ("rolled-back", trouble)]
     series = [(version, *attempt) for version, attempt in enumerate(rng.sample(attempts, len(attempts)), 11)]
-    # None is the version that is live already. It must meet the probes like any other.
-    series += [(None, "refused", many), (None, "rollback-failed", many), (99, "deployed", []), (None, "deployed", [])]
+    series += [(None, "refused", many), (None, "rollback-failed", many), (99, "deployed", [])]
+    require_series(impl, tmp_path / "small", series, is_varied=False)
+
+
+def require_series(impl, folder, series, is_varied):
+    site, candidate = folder / "site", folder / "candidate"
+    live, previous, running = lay_out(site / "live", 10, is_varied), {}, 10
+    after = folder_sha256(site / "live")
     for version, outcome, trouble in series:
         version = version or running
-        files, before = lay_out(candidate, version), folder_sha256(site / "live")
+        files, before = lay_out(candidate, version, is_varied), after
         checks = probe_of(version, trouble if outcome == "refused" else [])
         health = probe_of(None if outcome == "rollback-failed" else version, trouble)
         try:
@@ -230,9 +241,8 @@ def test_any_series_of_releases(impl, tmp_path, rng):
             outcome=outcome,
             found=found,
         )
-        wanted = Release(
-            outcome, found.problems if isinstance(trouble, Exception) else trouble, before, folder_sha256(site / "live")
-        )
+        after = folder_sha256(site / "live")
+        wanted = Release(outcome, found.problems if isinstance(trouble, Exception) else trouble, before, after)
         assert found == wanted, tr(
             "After {outcome!r}, the problems or the hashes that you return are not the true ones. Return every "
             "problem as the probe gave it, and hash live before and after.",
@@ -241,8 +251,11 @@ def test_any_series_of_releases(impl, tmp_path, rng):
         kept = contents(candidate)
         # A link to the candidate would change with it.
         for name in kept:
-            (candidate / name).write_bytes(b"edited afterwards")
-        shutil.rmtree(candidate, ignore_errors=True)
+            with (candidate / name).open("ab") as file:
+                file.write(b"edited afterwards")
+            (candidate / name).unlink()
+        if is_varied:
+            shutil.rmtree(candidate, ignore_errors=True)
         states = [("candidate", kept, files), ("live", contents(site / "live"), live)]
         for name, now, right in [*states, ("previous", contents(site / "previous"), previous)]:
             wrong = sorted({path for path, _ in now.items() ^ right.items()})
@@ -297,20 +310,17 @@ def test_a_copy_is_exact_where_the_hash_cannot_tell(impl, tmp_path):
 def test_an_unresolved_conflict_is_never_committed(impl, tmp_path):
     """When the resolver leaves a marker, or raises, the merge is aborted."""
     names = ["a.txt", "notes/tasks.md", "z.txt"]
-    repo = Repo(tmp_path, dict.fromkeys([*names, "draft.txt"], "base\n"))
-    repo.git("switch", "--create", "topic")
-    repo.commit("Theirs", {name: f"their {name}\n" for name in names})
-    repo.git("switch", "main")
-    repo.commit("Ours", {name: f"our {name}\n" for name in names})
-    write_files(
-        repo.folder, {"draft.txt": "half a thought\n", "scratch.txt": "untracked\n", "notes/a.md": "untracked\n"}
-    )
+    theirs, ours = ({name: f"{whose} {name}\n" for name in names} for whose in ("their", "our"))
+    repo = Repo(tmp_path, dict.fromkeys([*names, "draft.txt"], "base\n"), {"topic": theirs, "main": ours})
+    unfinished = {"draft.txt": "half a thought\n", "scratch.txt": "untracked\n", "notes/a.md": "untracked\n"}
+    write_files(repo.folder, unfinished)
 
     def spoiling(resolution):
         """Only the second of the three files goes wrong."""
         return lambda text: resolution if "tasks.md" in text else "resolved\n"
 
     before = repo.git("status", "--porcelain=v2", "--branch")
+    not_undone = tr("The failed merge changed the repository or lost uncommitted work. Undo it with git merge --abort.")
     for resolve, error in [
         (str, ValueError),
         (spoiling("ours\n=======\ntheirs\n"), ValueError),
@@ -323,9 +333,12 @@ def test_an_unresolved_conflict_is_never_committed(impl, tmp_path):
         with raises(error, tr("A merge whose resolver fails or leaves a marker"), tr("Git would commit the markers.")):
             impl.load(MERGE)(repo, "topic", resolve)
         is_merging = (repo.folder / ".git" / "MERGE_HEAD").exists()
-        assert repo.git("status", "--porcelain=v2", "--branch") == before and not is_merging, tr(
-            "The failed merge changed the repository or lost uncommitted work. Undo it with git merge --abort."
-        )
+        paths = [*repo.folder.iterdir(), *repo.folder.glob("notes/*")]
+        left = {p.relative_to(repo.folder).as_posix(): p.read_text("utf-8") for p in paths if p.is_file()}
+        assert left == ours | unfinished and not is_merging, not_undone
+        # Asking git takes a process, so it is asked after one failure of each kind.
+        if resolve in (str, crash):
+            assert repo.git("status", "--porcelain=v2", "--branch") == before, not_undone
 
 
 @pytest.mark.adversarial("h_2/step3_attack.py::attack_incomplete_backup")

@@ -18,7 +18,8 @@ def test_every_question_is_answered(memo):
 def test_the_figures_are_your_own(impl, reference, memo):
     """The figures are those of the learner's own guards on the seven changes."""
     measure, changes = reference.load("h_2/step4_measure.py"), list(CHANGES.values())
-    first, only = measure.stopped_by(changes, guards(impl)), measure.only_stopped_by(changes, guards(impl))
+    chain = guards(impl)
+    first, only = measure.stopped_by(changes, chain), measure.only_stopped_by(changes, chain)
     memo.require_figures(
         {
             "review_first": first["review"],

@@ -1,10 +1,13 @@
 """The throwaway repository neither needs nor touches the user's git."""
 
+import os
+
 import pytest
 
 from dojo.errors import DojoError
 from dojo.kit.harness.folders import read_files, write_files
 from dojo.kit.harness.git import Repo
+from dojo.kit.harness.service import changed
 
 
 def test_the_users_settings_and_repository_have_no_say(tmp_path, monkeypatch):
@@ -41,3 +44,17 @@ def test_missing_git_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(DojoError, match="needs git"):
         Repo(tmp_path / "repo", {"a.txt": ""})
+
+
+def test_each_branch_grows_from_the_first_commit(tmp_path):
+    files = {
+        "a.txt": "a\n",
+        '"q" \\ 記録/b c.txt' if os.name == "posix" else "記録/b c.txt": "data 1\nD a.txt",
+        "e": "",
+    }
+    repo = Repo(tmp_path, files, {"main": {"a.txt": "later\n"}, "topic": {"e": None, "new.txt": "新\n"}})
+
+    assert repo.files("main~1") == repo.files("topic~1") == files
+    assert repo.files("topic") == changed(files, {"e": None, "new.txt": "新\n"})
+    assert repo.files("HEAD") == files | {"a.txt": "later\n"}
+    assert repo.git("status", "--short", "--branch") == "## main\n"

@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from dojo.checking.harness.runs import bounded_run, codes
@@ -13,7 +13,7 @@ from dojo.kit.harness.adapters import DeterministicAdapter
 from dojo.kit.harness.folders import files_sha256, folder_sha256, read_files, write_files
 from dojo.kit.harness.git import Repo
 from dojo.kit.harness.service import CHANGES, SERVICE, Finding, Release, changed, task_named
-from dojo.kit.harness.tasks import NOTES, summarize_notes, throwaway_workspace
+from dojo.kit.harness.tasks import NOTES, summarize_notes
 from dojo.language import tr, tr_within, translatable
 
 STAGES = (
@@ -23,6 +23,16 @@ STAGES = (
     "controlled_deployment",
     "health_failure_and_rollback",
 )
+_BRANCHES = {
+    "count-words": CHANGES["new task"],
+    "regression": {
+        **CHANGES["new task"],
+        **CHANGES["broken argument"],
+        **CHANGES["more steps"],
+        **CHANGES["usage reports"],
+    },
+    "main": {"tasks.txt": "summarize-notes\nsummarize-latest\n"},
+}
 # The log holds what a stage observed in English, so that a rerun in either language can be compared with it.
 _OBSERVED_TEXTS = (
     *(translatable("installed {branch};"), translatable("commit with {parents} parents"), translatable("no problem")),
@@ -36,14 +46,16 @@ _OBSERVED_TEXTS = (
 
 def probe(tree: Tree, notes: Mapping[str, str], own_data: bool, release: Path) -> list[str]:
     """Run each task of a release. Checks bring their own notes; a health check uses those of the release."""
-    files = read_files(release)
+    return _problems(tree, notes, own_data, read_files(release))
+
+
+def _problems(tree: Tree, notes: Mapping[str, str], own_data: bool, files: Mapping[str, str]) -> list[str]:
     tools, score = tree.load("harness/tools.py::registry")(), tree.load("harness/scorer.py::score")
     problems = []
     for name in files["tasks.txt"].split():
         task = task_named(name, notes)
-        with throwaway_workspace(task) as workspace:
-            if own_data:
-                workspace = write_files(workspace.with_name("release"), files)
+        with tempfile.TemporaryDirectory(prefix="dojo-harness-") as folder:
+            workspace = write_files(Path(folder).resolve(), files if own_data else task.files)
             adapter = DeterministicAdapter(json.loads(files["adapter.json"])["argument"])
             run = bounded_run(tree, adapter, workspace, task.instruction, tools)
             if not score(task, workspace, run):
@@ -54,9 +66,11 @@ def probe(tree: Tree, notes: Mapping[str, str], own_data: bool, release: Path) -
 def guards(tree: Tree) -> dict[str, Callable[[Mapping[str, str | None]], list[object]]]:
     """The three guards that a change to the service meets, in order."""
 
+    # Running the service takes milliseconds, and a measurement shows each change to a guard several times.
+    problems = cache(lambda own_data, files: _problems(tree, NOTES, own_data, dict(files)))
+
     def probed(own_data: bool, change: Mapping[str, str | None]) -> list[object]:
-        with tempfile.TemporaryDirectory() as folder:
-            return [*probe(tree, NOTES, own_data, write_files(Path(folder), changed(SERVICE, change)))]
+        return [*problems(own_data, tuple(changed(SERVICE, change).items()))]
 
     review = tree.load("harness/review.py::review")
     return {
@@ -84,15 +98,12 @@ class _Rehearsal:
         self._tree = tree
         self._lost_note = f"notes/{next(iter(notes))}"
         self._start = {n: t for n, t in SERVICE.items() if "/" not in n} | dict(summarize_notes(notes).files)
-        self._repo = Repo(folder / "repo", self._start)
+        self._repo = Repo(folder / "repo", self._start, _BRANCHES)
         self._candidate = write_files(folder / "candidate", {"leftover.txt": "of an earlier install\n"})
         self._live = write_files(folder / "site" / "live", self._start)
         self._checks, self._health = partial(probe, tree, notes, False), partial(probe, tree, notes, True)
         self._probed_live: list[str] = []
-
-    def _branch(self, name: str, change: Mapping[str, str | None]) -> None:
-        self._repo.git("switch", "--create", name)
-        self._repo.commit(f"Propose {name}", change)
+        self._merged: dict[str, str] = {}
 
     def _install(self, revision: str) -> dict[str, str]:
         self._tree.load("harness/integrate.py::clean_install")(self._repo, revision, self._candidate)
@@ -113,7 +124,6 @@ class _Rehearsal:
         return result, hashes | {"after": folder_sha256(self._live)}
 
     def clean_install(self) -> Outcome:
-        self._branch("count-words", CHANGES["new task"])
         committed = files_sha256(changed(self._start, CHANGES["new task"]))
         hashes = {"committed": committed, "installed": files_sha256(self._install("count-words"))}
         problems = self._checks(self._candidate)
@@ -121,7 +131,6 @@ class _Rehearsal:
         return Outcome(observed, not problems and hashes["installed"] == committed, hashes)
 
     def regression_exercise(self) -> Outcome:
-        self._branch("regression", {**CHANGES["broken argument"], **CHANGES["more steps"], **CHANGES["usage reports"]})
         findings = self._review(self._install("regression"))
         result, hashes = self._release()
         observed = f"review: {_found(findings)}; checks: {_listed(result.problems)}; {result.outcome}"
@@ -130,12 +139,10 @@ class _Rehearsal:
         return Outcome(observed, noticed and kept_out, hashes)
 
     def conflict_resolution(self) -> Outcome:
-        self._repo.git("switch", "main")
-        self._repo.commit("Offer summarize-latest", {"tasks.txt": "summarize-notes\nsummarize-latest\n"})
         integrate = self._tree.load("harness/integrate.py")
         conflicts = integrate.merge(self._repo, "count-words", integrate.keep_both)
         parents = len(self._repo.git("log", "-1", "--format=%P", "main").split())
-        files = self._repo.files("main")
+        files = self._merged = self._repo.files("main")
         wanted = self._start | {"tasks.txt": "summarize-notes\nsummarize-latest\ncount-words\n"}
         observed = f"conflicts: {_listed(conflicts)}; commit with {parents} parents; tasks: {files['tasks.txt']}"
         passed = (conflicts, parents, files) == (["tasks.txt"], 2, wanted)
@@ -145,12 +152,12 @@ class _Rehearsal:
         findings = self._review(self._install("main"))
         result, hashes = self._release()
         observed = f"review: {_found(findings)}; checks and health: {_listed(result.problems)}; {result.outcome}"
-        is_live = hashes["after"] == files_sha256(self._repo.files("main")) and hashes["after"] in self._probed_live
+        is_live = hashes["after"] == files_sha256(self._merged) and hashes["after"] in self._probed_live
         return Outcome(observed, not findings and result.outcome == "deployed" and is_live, hashes)
 
     def health_failure_and_rollback(self) -> Outcome:
-        self._branch("tidy-notes", {self._lost_note: None})
-        self._install("tidy-notes")
+        self._repo.commit("Tidy the notes", {self._lost_note: None})
+        self._install("main")
         result, hashes = self._release()
         observed = f"health: {_listed(result.problems)}; {result.outcome}"
         both_probed = {hashes["candidate"], hashes["before"]} <= set(self._probed_live)

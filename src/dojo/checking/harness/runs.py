@@ -38,6 +38,14 @@ def refusal(function: Any, *arguments: object) -> str | None:
     return None
 
 
+def result_or_refusal(function: Any, *arguments: object) -> Any:
+    """What a call returns, or the code of the `ActionError` that it raises."""
+    try:
+        return function(*arguments)
+    except ActionError as error:
+        return error.code
+
+
 @dataclass
 class _Counted:
     """Counts proposals whatever the harness says of them. Anything else is looked up on the adapter."""

@@ -14,9 +14,13 @@ def sha256(text: str) -> str:
 def write_files(folder: Path, files: Mapping[str, str]) -> Path:
     """Write each text under its relative path, leaving other files as they are. Returns `folder`."""
     folder.mkdir(parents=True, exist_ok=True)
+    made = {folder}
     for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        path = folder / name
+        if path.parent not in made:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            made.add(path.parent)
+        path.write_text(text, encoding="utf-8", newline="\n")
     return folder
 
 
