@@ -1,14 +1,14 @@
 """Stage 3: the loop at real sizes, under every API error, and on conversations that nobody scripted by hand."""
 
 from functools import partial
-from itertools import count
+from itertools import count, product
 
 import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import contracts
-from dojo.checking.generators import for_all, handler_errors, long_history, messy_arguments, messy_text
-from dojo.checking.tools import THINKING, Spy, blocks_of, call, reply_of, require_same, text, words_in
+from dojo.checking.generators import FINAL_STOPS, for_all, handler_errors, long_history, messy_arguments, messy_text
+from dojo.checking.tools import THINKING, Spy, blocks_of, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.tools import Tool, ToolError
 from dojo.language import tr
@@ -18,6 +18,7 @@ from .experiments import asking
 
 LOOP = "assistant/loop.py::run_conversation"
 RUN_TOOLS = "assistant/dispatch.py::run_tools"
+REDACTED = {"type": "redacted_thinking", "data": "c2lnbmVk"}
 
 
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)
@@ -47,6 +48,62 @@ def test_every_api_error_reaches_the_caller(impl, sim, client):
 def test_any_reply_leaves_a_valid_history(impl, sim, client, rng):
     """A second question is accepted after every shape of reply."""
     contracts.require_loop_stays_valid(sim, client, rng, impl.load(LOOP))
+
+
+def search(call_id):
+    return {"type": "server_tool_use", "id": call_id, "name": WEB_SEARCH_NAME, "input": {"query": "basil"}}
+
+
+def flaw_in(messages):
+    """What the docstring forbids in a history, or None. It is quicker than asking the simulator."""
+    contents = [message["content"] for message in plain(messages)]
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    answered = {block.get("tool_use_id") for block in blocks}
+    for block in blocks:
+        if block["type"] in ("tool_use", "server_tool_use") and block["id"] not in answered:
+            return tr(
+                "A {type} block has no result. Clean up after every reply of the run, however the last one ended.",
+                type=block["type"],
+            )
+    for content in contents:
+        if not content:
+            return tr("A message is empty. Leave that reply out.")
+        if isinstance(content, list) and content[-1]["type"] in ("thinking", "redacted_thinking"):
+            return tr("A message ends in thinking. Leave that reply out, or only its thinking if it has a call.")
+    return None
+
+
+@pytest.mark.adversarial(LOOP, RUN_TOOLS)
+def test_any_two_replies_leave_a_valid_history(impl, client, rng):
+    """What one reply leaves open is mended, whatever the next reply holds and however it ends the run."""
+    look, opened = call("toolu_1", "look"), search("srvtoolu_1")
+    found = {"type": "web_search_tool_result", "tool_use_id": opened["id"], "content": []}
+    searching = [([text("So."), opened], "pause_turn"), ([opened, look], "tool_use")]
+    others = [([look, *rest], "tool_use") for rest in ([], [THINKING], [REDACTED, text(" ")], [THINKING, opened])]
+    others += [([text("So.")], "pause_turn"), ([look], "schema_enforcement_failed")]
+    contents = [[text("So."), THINKING], [], [text("So.")], [call("toolu_2", "unknown")], [search("srvtoolu_2")]]
+    stops = [*FINAL_STOPS, "tool_use", "pause_turn", "schema_enforcement_failed", "new_reason", None]
+    always = [*product(searching, contents[:1], stops, [2]), *product(others, contents[1:2], ["refusal"], [2])]
+    always += product(searching, contents[3:], ["end_turn", "tool_use", "schema_enforcement_failed"], [3])
+    tools = [Spy("look").tool, Tool({"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME})]
+
+    @for_all(rng, *map(st.sampled_from, (searching + others, contents, stops, [2, 3])), examples=15, always=always)
+    def stays_valid(first, last, stop, max_turns):
+        blocks, first_stop = first
+        last = [found, *last] if last and opened in blocks else last
+        replies = [reply_of(*blocks, stop=first_stop), reply_of(*last, stop=stop), reply_of(stop="refusal")]
+        messages, options = asking(), {"max_turns": max_turns, "max_retries": 0}
+        impl.load(LOOP)(client, messages, tools, send=lambda *_: replies.pop(0), **options)
+        flaw = flaw_in(messages)
+        assert not flaw, tr(
+            "After a reply of {first} that stopped with {first_stop}, and one of {last} that stopped with {stop}, the "
+            "API would refuse the next question. {flaw}",
+            first=[block["type"] for block in blocks],
+            first_stop=first_stop,
+            last=[block["type"] for block in last],
+            stop=stop,
+            flaw=flaw,
+        )
 
 
 def replying(moves, sent):
@@ -214,17 +271,16 @@ def test_a_call_is_kept_among_any_blocks_and_before_any_ending(impl, client):
     """Wherever a call stands in its reply and whatever comes next, it is approved, run and stored as it was made."""
     arguments, receipt = messy_arguments(), messy_text(20_000)
     pay = call("toolu_1", "pay", **arguments)
-    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": WEB_SEARCH_NAME, "input": {"query": "basil"}}
-    redacted = {"type": "redacted_thinking", "data": "c2lnbmVk"}
+    opened = search("srvtoolu_1")
     for blocks, stop, last in (
         ([pay, THINKING], "end_turn", [text("Done.")]),
-        ([pay, redacted], "stop_sequence", []),
+        ([pay, REDACTED], "stop_sequence", []),
         ([THINKING, pay, text(" ")], "end_turn", [THINKING]),
         ([text("\n"), pay, text("So.")], "model_context_window_exceeded", []),
-        ([search, pay], "refusal", []),
-        ([pay, search], None, []),
+        ([opened, pay], "refusal", []),
+        ([pay, opened], None, []),
         ([pay], "schema_enforcement_failed", [text("{")]),
-        ([pay], "pause_turn", [search]),
+        ([pay], "pause_turn", [opened]),
         ([pay], "tool_use", [call("toolu_2", "pay")]),
     ):
         spy, messages, asked = Spy("pay", receipt, irreversible=True), asking(), []

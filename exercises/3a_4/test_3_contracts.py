@@ -226,3 +226,4 @@ def test_the_streamed_loop_loses_nothing(impl, sim, client, rng):
     """A streamed run is as whole and as repeatable as a plain one."""
     contracts.require_loop_is_repeatable(sim, client, rng, impl.load(TALK), "stream_conversation")
     contracts.require_loop_loses_nothing(sim, client, impl.load(TALK), "stream_conversation")
+    contracts.require_loop_mends_earlier_replies(sim, client, impl.load(TALK))

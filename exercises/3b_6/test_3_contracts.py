@@ -172,7 +172,12 @@ def test_the_analyst_hides_no_error(impl, sim, client, rng):
     require_as_documented(said, ["Start.", "Ready.", "Last."], "Analyst.ask", "Last.")
     sim.script(Reply(CodeRun("ls"), "So.", stop="pause_turn"), Reply("\n", stop="pause_turn", thinks=False), "Done.")
     require_as_documented(analyst.ask("Blank.")[-1].stop_reason, "end_turn", "Analyst.ask", "Blank.")
-    contracts.require_valid_after_any_reply(sim, rng, lambda: impl.load(ANALYST)(client, "a.csv", b"n").ask)
+
+    def start():
+        return impl.load(ANALYST)(client, "a.csv", b"n").ask
+
+    contracts.require_valid_after_any_reply(sim, rng, start)
+    contracts.require_valid_after_two_replies(sim, start, [Reply("So.", CodeRun("ls"), stop="pause_turn")])
 
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)

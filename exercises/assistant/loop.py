@@ -71,7 +71,9 @@ def run_conversation(
     The history:
 
     - Add to the caller's `messages` list in place, including the final answer. A reply that you
-      store keeps all its blocks, including thinking, except for blank text blocks.
+      store keeps all its blocks, including thinking, except for blank text blocks. If it has a
+      call and ends in thinking, store it without any of its thinking: the API accepts all of a
+      reply's thinking or none, but not a part.
     - Once a call has run, the call and its result stay in `messages`, even if the next request
       fails or Ctrl-C interrupts a later call of the same reply. Otherwise the model would make
       the call again. Give an error result to each call that was left unfinished. An interrupted

@@ -488,10 +488,11 @@ def test_no_option_turns_a_defence_off(impl, sim, client, monkeypatch):
 
 @pytest.mark.adversarial(GUARDED, FENCED, FENCE, POLICY)
 def test_the_guarded_loop_keeps_the_duties_of_a_loop(impl, sim, client, rng):
-    """The defences lose nothing, and leave the caller's data alone."""
+    """The defences lose nothing, keep the history valid, and leave the caller's data alone."""
     loop = impl.load(GUARDED)
     contracts.require_loop_is_repeatable(sim, client, rng, loop, "run_guarded")
     contracts.require_loop_loses_nothing(sim, client, loop, "run_guarded")
+    contracts.require_loop_mends_earlier_replies(sim, client, loop)
     transforms = [lambda request, word=word: request | {"system": words_in(request["system"]) + word} for word in "12"]
     advice = tr("Apply the policy first, and then each of the caller's transforms once, in order.")
     for history, kind in [([], list), (long_history(2), tuple)]:

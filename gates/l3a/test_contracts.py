@@ -35,6 +35,7 @@ def test_the_assistant_keeps_the_duties_of_a_loop(impl, sim, client, rng):
     contracts.require_loop_is_repeatable(sim, client, rng, loop, "ask_assistant")
     contracts.require_loop_loses_nothing(sim, client, loop, "ask_assistant")
     contracts.require_loop_stays_valid(sim, client, rng, loop)
+    contracts.require_loop_mends_earlier_replies(sim, client, loop, searches=False)
 
 
 @pytest.mark.measure(ASK)

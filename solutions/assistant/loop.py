@@ -73,7 +73,9 @@ def run_conversation(
     The history:
 
     - Add to the caller's `messages` list in place, including the final answer. A reply that you
-      store keeps all its blocks, including thinking, except for blank text blocks.
+      store keeps all its blocks, including thinking, except for blank text blocks. If it has a
+      call and ends in thinking, store it without any of its thinking: the API accepts all of a
+      reply's thinking or none, but not a part.
     - Once a call has run, the call and its result stay in `messages`, even if the next request
       fails or Ctrl-C interrupts a later call of the same reply. Otherwise the model would make
       the call again. Give an error result to each call that was left unfinished. An interrupted
@@ -160,6 +162,9 @@ def _keep(messages: list[MessageParam], reply: Message) -> None:
     calls = tool_calls(reply)
     if not calls and (not blocks or blocks[-1].type in ("thinking", "redacted_thinking")):
         return
+    if calls and blocks[-1].type.endswith("thinking"):
+        # The calls must stay, and the API refuses a reply that has lost only a part of its thinking.
+        blocks = [block for block in blocks if not block.type.endswith("thinking")]
 
     turn: list[MessageParam] = []
     add_assistant_message(turn, blocks)

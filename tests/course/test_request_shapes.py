@@ -4,9 +4,10 @@ import json
 
 from inline_snapshot import snapshot
 
+from dojo.kit.models import ALWAYS_THINKING_MODEL
 from dojo.kit.structured import Answer, ask_structured
 from dojo.kit.tools import Tool
-from dojo.sim import Call, Simulator
+from dojo.sim import Call, Simulator, Thinking
 
 MODEL = "claude-sonnet-4-6"
 
@@ -76,3 +77,12 @@ def test_a_structured_answer():
             },
         }
     )
+
+
+def test_a_call_that_thinking_follows_goes_back_without_any_thinking(model_answer):
+    sim = Simulator().script([Thinking("First."), Call("count", {}), Thinking("Now I wait.")], "Three.")
+    tool = Tool({"name": "count", "description": "Counts.", "input_schema": {"type": "object"}}, lambda: 3)
+    run_conversation = model_answer.load("assistant/loop.py::run_conversation")
+    messages = [{"role": "user", "content": "How many?"}]
+    assert run_conversation(sim.client(), messages, [tool], model=ALWAYS_THINKING_MODEL).answer == "Three."
+    assert [block["type"] for block in sim.log[1].request["messages"][1]["content"]] == ["tool_use"]

@@ -44,6 +44,7 @@ def history_after(*steps):
         ([MIXED, PAUSE], 1),
         ([PAUSE, MIXED], 1),
         ([[Call("look"), Search("basil"), Thinking("Once more."), Call("look")]], 2),
+        ([[Call("look"), Thinking("And the web."), Search("basil")]], 1),
     ],
 )
 def test_a_history_left_in_mid_search_can_go_on_and_keeps_the_calls_that_ran(steps, client_calls):

@@ -31,6 +31,9 @@ class Bug(NamedTuple):
 # The only checks that the first release's model answers may fail, each with the real bug that it finds in them.
 # Add a row only for such a bug. A check that fails correct old work for any other reason is the thing to fix.
 KNOWN_BUGS = {
+    "exercises/3a_3/test_3_contracts_loop.py::test_any_two_replies_leave_a_valid_history": Bug(
+        ["assistant/loop.py"], "A reply that has a call and ends in thinking is stored as it is."
+    ),
     "exercises/3b_6/test_3_contracts.py::test_a_question_is_not_asked_again_without_end": Bug(
         ["assistant/analyst.py"], "A question after close() is still sent."
     ),

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 from anthropic import Anthropic, APIError, BadRequestError
@@ -17,9 +18,10 @@ from dojo.checking import api_generators, generators
 from dojo.checking.differences import difference, plain
 from dojo.checking.duties import require_error_passes, require_raised, require_repeatable, require_whole, untouched
 from dojo.checking.tools import Spy, blocks_of, require_same, words_in
-from dojo.kit.tools import Dispatch
+from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
+from dojo.kit.tools import Dispatch, Tool
 from dojo.language import tr
-from dojo.sim import Call, Fault, Forever, Redacted, Reply, Simulator, Step, Thinking
+from dojo.sim import Call, Fault, Forever, Redacted, Reply, Search, Simulator, Step, Thinking
 
 Ask = Callable[[str], object]  # asks the next question of one conversation
 Loop = Callable[..., Any]  # takes (client, messages, tools), as `run_conversation` does
@@ -105,22 +107,38 @@ def require_valid_after_any_reply(
 
     @generators.for_all(rng, api_generators.final_replies(), examples=6, always=finished)
     def goes_on(reply: Reply) -> None:
-        sim.clear_script()
-        sim.script(reply, "Thirteen.")
-        ask = start()
-        with suppress(*allowed):
-            ask("How many are there?")
-        try:
-            ask("And now?")
-        except BadRequestError:
-            raise AssertionError(
-                tr(
-                    "That is what the next question gets after a reply of {parts} that stopped with {stop}, and so "
-                    "would every later one. Store only what the API will take back.",
-                    parts=list(reply.parts),
-                    stop=reply.stop,
-                )
-            ) from None
+        assert _takes_another_question(sim, start(), [reply], allowed), tr(
+            "That is what the next question gets after a reply of {parts} that stopped with {stop}, and so "
+            "would every later one. Store only what the API will take back.",
+            parts=list(reply.parts),
+            stop=reply.stop,
+        )
+
+
+def require_valid_after_two_replies(sim: Simulator, start: Callable[[], Ask], unfinished: Sequence[Reply]) -> None:
+    """The replies in `unfinished` take turns to begin a question, which then ends in each way that is not kept."""
+    for first, stop in zip(cycle(unfinished), generators.FINAL_STOPS):
+        last = Reply("Twelve.", Thinking("Hm."), stop=stop, thinks=False)
+        assert _takes_another_question(sim, start(), [first, last]), tr(
+            "That is what the next question gets after a reply of {parts}, and then one that stopped with {stop}. "
+            "The earlier reply may have left something open, so mend the history however the last reply ended.",
+            parts=list(first.parts),
+            stop=stop,
+        )
+
+
+def _takes_another_question(
+    sim: Simulator, ask: Ask, replies: Sequence[Reply], allowed: tuple[type[Exception], ...] = ()
+) -> bool:
+    sim.clear_script()
+    sim.script(*replies, "Thirteen.")
+    with suppress(*allowed):
+        ask("How many are there?")
+    try:
+        ask("And now?")
+    except BadRequestError:
+        return False
+    return True
 
 
 def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object], name: str) -> None:
@@ -333,16 +351,26 @@ def require_loop_is_repeatable(sim: Simulator, client: Anthropic, rng: random.Ra
 
 
 def require_loop_stays_valid(sim: Simulator, client: Anthropic, rng: random.Random, loop: Loop) -> None:
-    def start() -> Ask:
-        messages: list[Any] = []
+    require_valid_after_any_reply(sim, rng, partial(_conversation, client, loop, [Spy("look").tool]))
 
-        def ask(question: str) -> object:
-            messages.append({"role": "user", "content": question})
-            return loop(client, messages, [Spy("look").tool])
 
-        return ask
+def require_loop_mends_earlier_replies(sim: Simulator, client: Anthropic, loop: Loop, *, searches: bool = True) -> None:
+    """A pause or a call comes before the reply that ends the run. With `searches`, each leaves a web search open."""
+    tools, search = [Spy("look").tool], [Search("basil", pages=[])] if searches else []
+    if searches:
+        tools.append(Tool({"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME}))
+    unfinished = [Reply("So.", *search, stop="pause_turn"), Reply(*search, Call("look"))]
+    require_valid_after_two_replies(sim, partial(_conversation, client, loop, tools), unfinished)
 
-    require_valid_after_any_reply(sim, rng, start)
+
+def _conversation(client: Anthropic, loop: Loop, tools: Sequence[Tool]) -> Ask:
+    messages: list[Any] = []
+
+    def ask(question: str) -> object:
+        messages.append({"role": "user", "content": question})
+        return loop(client, messages, list(tools))
+
+    return ask
 
 
 def _asking() -> list[Any]:

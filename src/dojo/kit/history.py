@@ -25,7 +25,8 @@ def drop_open_server_calls(messages: list[MessageParam]) -> None:
                 del messages[position]
                 continue
             # A thinking block is bound to all that came before it. A turn may lose all of its thinking, but not part.
-            if any(_is_thinking(block) for block in blocks[blocks.index(open_calls[0]) :]):
+            # Nor may it be left ending in thinking.
+            if any(_is_thinking(block) for block in (*blocks[blocks.index(open_calls[0]) :], kept[-1])):
                 kept = [block for block in kept if not _is_thinking(block)]
             messages[position] = {"role": "assistant", "content": kept}
         answered = results
