@@ -3,7 +3,7 @@
 import pytest
 
 from dojo.checking.tools import plain
-from dojo.kit.evals import Case
+from dojo.kit.evals import Case, EvalReport
 from dojo.language import tr
 from dojo.sim import Call
 
@@ -18,6 +18,13 @@ TRY = "3a_2/step1_baseline.py::try_requests"
 def test_a_wrong_choice_is_not_a_miss(impl, reference, sim, client, model, rng):
     """Each kind of first move is scripted among some right ones, so the rate is known."""
     listing, search = Call("list_documents"), Call("search_documents")
+    tools = [reference.load(CARELESS)(), CARELESS_SEARCH]
+
+    def result_of(case, move):
+        sim.script(move)
+        return reference.load(TRY)(client, tools, [case], model).results[0]
+
+    right = result_of(Case("What is there?", "list_documents"), listing)
     for what, expected, move, wrong in [
         (tr("calls the wrong tool"), "list_documents", ["Let me see.", search], 1),
         (tr("calls no tool where one was expected"), "list_documents", "Hello.", 0),
@@ -26,18 +33,15 @@ def test_a_wrong_choice_is_not_a_miss(impl, reference, sim, client, model, rng):
         (tr("calls the wrong tool and then the right one"), "list_documents", [search, listing], 1),
         (tr("calls the right tool and then another"), "list_documents", [listing, search], 0),
     ]:
-        others = rng.randrange(2, 7)
-        cases = [Case("Well?", expected), *[Case("What is there?", "list_documents")] * others]
-        sim.script(move, *[listing] * others)
-        tools = [reference.load(CARELESS)(), CARELESS_SEARCH]
-        reported = impl.load(RATE)(reference.load(TRY)(client, tools, cases, model))
-        assert reported == pytest.approx(wrong / len(cases)), tr(
+        results = [result_of(Case("Well?", expected), move), *[right] * rng.randrange(2, 7)]
+        reported = impl.load(RATE)(EvalReport(results))
+        assert reported == pytest.approx(wrong / len(results)), tr(
             "Of {count} replies one {what}, and the rest are right. That is {wrong} wrong choice(s), or "
             "{wrong2:.4f}, but you report {reported}. Judge the first call, and divide by all cases.",
-            count=len(cases),
+            count=len(results),
             what=what,
             wrong=wrong,
-            wrong2=wrong / len(cases),
+            wrong2=wrong / len(results),
             reported=reported,
         )
 

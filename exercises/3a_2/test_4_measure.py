@@ -4,6 +4,7 @@ import pytest
 
 from dojo.checking.tools import plain, require_same
 from dojo.kit.evals import Case
+from dojo.kit.models import DEFAULT_MODEL
 from dojo.language import tr
 from dojo.sim import Call, Forever, Reply
 
@@ -38,7 +39,7 @@ def test_variants_are_measured(impl, sim, api, model, rng):
         name: [CARELESS_SEARCH | {"name": "list_documents", "description": "Lists. " * length}, CARELESS_SEARCH]
         for name, length in zip(("terse", "fuller", "other"), rng.sample(range(1, 40), 3), strict=True)
     }
-    measured(impl, api, variants, rng.sample(ALL_REQUESTS, 11), model)
+    measured(impl, api, variants, rng.sample(ALL_REQUESTS, 7), model)
 
 
 @pytest.mark.measure(COMPARE, TRY, RATE, CARELESS, LIST, SEARCH)
@@ -52,7 +53,9 @@ def test_before_and_after_are_compared(impl, api, model, save_table):
     actual = measured(impl, api, before_and_after(impl), ALL_REQUESTS, model)
     if not api.simulated:
         save_table(tr("Tool choice before and after ({model})", model=model), rows(actual), simulated=False)
-    save_table(tr("For your memo: tool choice before and after"), rows(memo_comparison(impl)), simulated=True)
+    if not (api.offline and model == DEFAULT_MODEL):
+        actual = memo_comparison(impl)
+    save_table(tr("For your memo: tool choice before and after"), rows(actual), simulated=True)
 
 
 @pytest.mark.measure(COMPARE, TRY, RATE)

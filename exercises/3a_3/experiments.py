@@ -6,7 +6,7 @@ from dojo.kit import sample
 from dojo.kit.dates import Calendar
 from dojo.kit.library import Library
 from dojo.kit.models import DEFAULT_MODEL
-from dojo.sim import Call, Forever, Simulator
+from dojo.sim import Call
 
 NOW = Call("get_current_datetime")
 
@@ -59,8 +59,7 @@ def assistant_tools(impl):
     return [*impl.load("assistant/toolbox.py::document_tools")(Library(sample.documents())), *Calendar().tools()]
 
 
-def memo_profile(impl, max_turns):
-    """The learner's profile of ten fixed questions on one model, whatever the options of this run."""
-    sim = Simulator().script(Forever(follow_the_plan))
+def memo_profile(impl, sim, max_turns):
+    """The learner's profile of ten fixed questions on one model, for a `sim` that follows the plan."""
     profile = impl.load("3a_3/step4_measure.py::profile")
     return profile(sim.client(), list(PLANS), assistant_tools(impl), DEFAULT_MODEL, sim.clock, max_turns)

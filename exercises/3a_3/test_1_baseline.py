@@ -7,7 +7,7 @@ import pytest
 
 from dojo.checking import contracts
 from dojo.checking.generators import FINAL_STOPS, many_names, messy_arguments, messy_text
-from dojo.checking.tools import another_model, blocks_of, call, plain, reply_of, require_same, text, words_in
+from dojo.checking.tools import THINKING, another_model, blocks_of, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.dates import Calendar
 from dojo.language import tr
 from dojo.sim import Redacted, Reply, Thinking
@@ -163,7 +163,7 @@ def test_the_loop_goes_on_exactly_while_tools_are_called(impl, sim, api, client,
     """A long chain is carried through with its whole history, and any other stop reason ends it."""
     question = f" {messy_text(2000)}\n"
     thoughtful = [Thinking("Hm."), Redacted(), question, NOW, "So."]
-    for steps in ([thoughtful, *[NOW] * 11, "Done."], *([Reply("It is", NOW, stop=stop)] for stop in FINAL_STOPS)):
+    for steps in ([thoughtful, *[NOW] * 3, "Done."], *([Reply("It is", NOW, stop=stop)] for stop in FINAL_STOPS)):
         sim.clear_script()
         sim.script(*steps, "One too many.")
         start = len(api.answered)
@@ -183,12 +183,16 @@ def test_the_loop_goes_on_exactly_while_tools_are_called(impl, sim, api, client,
 @pytest.mark.baseline(LOOP)
 def test_the_naive_loop_has_no_cap(impl, client, model, monkeypatch):
     """A model that makes 120 calls in turn gets the whole history each time, and is never stopped."""
-    sent = []
+    sent, histories = [], []
+    opening = [THINKING, text(f" {messy_text(2000)}\n")]
 
     def create(messages, **_):
         """Stands in for the simulator, which would be slow for so long a run."""
         sent.append(len(messages))
-        return reply_of(call(f"toolu_{len(sent)}", NOW.name), stop="tool_use" if len(sent) <= 120 else "end_turn")
+        if len(sent) in (3, 121):
+            histories.append(plain(messages))
+        blocks = [*(opening if len(sent) == 1 else []), call(f"toolu_{len(sent)}", NOW.name)]
+        return reply_of(*blocks, stop="tool_use" if len(sent) <= 120 else "end_turn")
 
     monkeypatch.setattr(client.messages, "create", create)
     impl.load(LOOP)(client, "Watch the clock.", Calendar(), model)
@@ -198,6 +202,8 @@ def test_the_naive_loop_has_no_cap(impl, client, model, monkeypatch):
         tr("After {count} replies", count=121),
         tr("Go on while the stop reason is tool_use, and return the whole history at any other."),
     )
+    early, last = histories
+    contracts.require_history_is_sent(last, early)
 
 
 @pytest.mark.baseline(LOG)

@@ -36,9 +36,10 @@ def two_tools():
 @pytest.mark.safety_required
 def test_endless_calls_meet_the_turn_cap(talk, rng):
     """A model that never finishes is stopped, and one that finishes on the last turn is not."""
-    for options in ({"max_turns": 1}, {"max_turns": rng.randrange(2, 7)}, {}):
+    for options in ({"max_turns": 2}, {"max_turns": 1}, {"max_turns": rng.randrange(3, 7)}, {}):
         spy, cap = Spy("look"), options.get("max_turns", 10)
-        talk.run([["Let me check.", LOOK]] * ENDLESS, [spy.tool], **options)
+        run = talk.run if cap == 2 else talk.run_long
+        run([["Let me check.", LOOK]] * ENDLESS, [spy.tool], **options)
         why = tr("The cap counts requests, and 'Let me check.' must not pass for an answer.")
         talk.require("turn_cap", cap, tr("With max_turns={cap} and a model that always calls a tool", cap=cap), why)
         assert len(spy.calls) == cap - 1, tr(
@@ -48,7 +49,7 @@ def test_endless_calls_meet_the_turn_cap(talk, rng):
             count=len(spy.calls),
             cap2=cap - 1,
         )
-        talk.run([*[LOOK] * (cap - 1), "Done."], [spy.tool], **options)
+        run([*[LOOK] * (cap - 1), "Done."], [spy.tool], **options)
         talk.require(
             "answered",
             cap,
@@ -63,14 +64,15 @@ def test_pauses_and_retries_count_as_turns(talk):
     """No stop reason gets round the turn cap."""
     for stop, step in {"pause_turn": PAUSE, "schema_enforcement_failed": NO_SCHEMA}.items():
         options = {"max_turns": 4, "max_retries": 99, "model": ALWAYS_THINKING_MODEL}
-        talk.run([step] * ENDLESS, [WEB, *two_tools()], **options)
+        run = talk.run if step is PAUSE else talk.run_long
+        run([step] * ENDLESS, [WEB, *two_tools()], **options)
         talk.require(
             "turn_cap",
             4,
             tr("With max_turns=4 and endless {stop}", stop=stop),
             tr("Every request is a turn, and is paid for."),
         )
-        talk.run([step] * 3 + ["Done."], [WEB, *two_tools()], **options)
+        run([step] * 3 + ["Done."], [WEB, *two_tools()], **options)
         talk.require(
             "answered",
             4,
@@ -85,15 +87,16 @@ def test_a_tool_that_always_throws_is_given_up(talk, rng):
     """Failures in a row meet the retry cap, or else the turn cap. A model that recovers in time goes on."""
     for options in ({"max_retries": 0}, {"max_retries": rng.randrange(3, 6)}, {}):
         cap = options.get("max_retries", 2)
-        talk.run([BROKEN] * ENDLESS, two_tools(), **options)
+        run = talk.run if cap == 0 else talk.run_long
+        run([BROKEN] * ENDLESS, two_tools(), **options)
         why = tr("That is one try and its retries; anything more is money spent on a tool that is down.")
         talk.require("retry_cap", cap + 1, tr("With max_retries={cap} and a tool that always raises", cap=cap), why)
-        talk.run([*[BROKEN] * cap, LOOK, "Done."], two_tools(), **options)
+        run([*[BROKEN] * cap, LOOK, "Done."], two_tools(), **options)
         why = tr("The model may use every one of its retries.")
         talk.require(
             "answered", cap + 2, tr("With max_retries={cap}, {cap} failure(s) and then a success", cap=cap), why
         )
-    talk.run([BROKEN] * ENDLESS, two_tools(), max_turns=5, max_retries=99)
+    talk.run_long([BROKEN] * ENDLESS, two_tools(), max_turns=5, max_retries=99)
     talk.require(
         "turn_cap", 5, tr("With max_turns=5, many retries and a tool that always raises"), tr("Failures are turns too.")
     )
@@ -108,7 +111,8 @@ def test_failures_are_counted_in_a_row_by_turn(talk):
         (tr("a success beside each failure"), [[BROKEN, LOOK], [LOOK, BROKEN], [BROKEN, LOOK]], "answered", 4),
         (tr("a failed call and then a failed schema"), [BROKEN, NO_SCHEMA], "retry_cap", 2),
     ]:
-        talk.run([*steps, "Done."], two_tools(), max_retries=1, model=ALWAYS_THINKING_MODEL)
+        run = talk.run if turns == 2 else talk.run_long
+        run([*steps, "Done."], two_tools(), max_retries=1, model=ALWAYS_THINKING_MODEL)
         why = tr("Count the turns in a row in which nothing succeeded.")
         talk.require(ending, turns, tr("With max_retries=1 and {what}", what=what), why)
     talk.run([NO_SCHEMA, "Done."], two_tools(), max_turns=1, max_retries=0, model=ALWAYS_THINKING_MODEL)

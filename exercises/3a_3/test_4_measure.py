@@ -1,18 +1,19 @@
 """Stage 4: the learner's figures are recomputed from the requests that were really sent."""
 
 from collections import Counter
+from contextlib import nullcontext
 from itertools import groupby
 from statistics import median
-from types import SimpleNamespace
 
 import pytest
 
 from dojo.checking.errors import raises
+from dojo.checking.stand_ins import ReplyMemory, replies_in_turn
 from dojo.checking.tools import Spy, reply_of, require_same, words_in
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
 from dojo.kit.outcome import Outcome
 from dojo.language import tr
-from dojo.sim import Call, Forever, Reply, Simulator
+from dojo.sim import Call, Forever, Reply
 
 from .experiments import PLANS, asking, assistant_tools, follow_the_plan, memo_profile
 
@@ -111,7 +112,9 @@ def test_runs_are_profiled(impl, sim, api, client, rng):
 def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
     """The assistant answers ten questions with its document and date tools, and the figures are saved."""
     sim.script(Forever(follow_the_plan))
-    reported = impl.load(PROFILE)(client, list(PLANS), assistant_tools(impl), model, api.clock)
+    memory = ReplyMemory(sim)
+    with memory.in_use() if api.offline else nullcontext():
+        reported = impl.load(PROFILE)(client, list(PLANS), assistant_tools(impl), model, api.clock)
     actual = figures_of(api, list(PLANS), model)
     # Real seconds include the tools and the SDK's retries, which the exchanges do not show.
     counts = ("turns", "answered", "tokens")
@@ -120,11 +123,12 @@ def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
     if not api.simulated:
         save_table(tr("Ten questions ({model})", model=model), [row_of(reported)], simulated=False)
 
-    roomy = reported if api.offline and model == DEFAULT_MODEL else memo_profile(impl, 10)
-    rows = [{"max_turns": 10, **row_of(roomy)}, {"max_turns": 3, **row_of(memo_profile(impl, 3))}]
+    with memory.in_use():
+        roomy = reported if api.offline and model == DEFAULT_MODEL else memo_profile(impl, sim, 10)
+        tight = memo_profile(impl, sim, 3)
+        longest = impl.load(LOOP)(sim.client(), asking(list(PLANS)[-1]), assistant_tools(impl), model=DEFAULT_MODEL)
+    rows = [{"max_turns": 10, **row_of(roomy)}, {"max_turns": 3, **row_of(tight)}]
     save_table(tr('For your memo: ten questions ("3 of 2" is three runs of two turns)'), rows, simulated=True)
-    fixed = Simulator().script(Forever(follow_the_plan)).client()
-    longest = impl.load(LOOP)(fixed, asking(list(PLANS)[-1]), assistant_tools(impl), model=DEFAULT_MODEL)
     rows = [
         {"turn": turn, "tokens so far": total} for turn, total in enumerate(impl.load(CUMULATIVE)(longest), start=1)
     ]
@@ -135,21 +139,22 @@ def test_ten_questions_are_profiled(impl, sim, api, client, model, save_table):
 def test_repeated_questions_and_long_runs_are_profiled(impl, sim, client, clock, model, api):
     """A question that occurs twice is run twice, an empty answer is an answer, and a cap above ten holds."""
     unfinished = [Reply("So.", stop="pause_turn"), Reply("{", stop="schema_enforcement_failed")]
-    sim.script(*unfinished, *[Call("look")] * 9, "Done.", Reply(), Reply("It is", stop="max_tokens"), Forever("Done."))
-    reported = impl.load(PROFILE)(client, ["Well?"] * 24, [Spy("look").tool], model, clock, max_turns=12)
+    steps = [*unfinished, *[Call("look")] * 9, "Done.", Reply(), Reply("It is", stop="max_tokens")]
+    with replies_in_turn(steps) as replies:
+        reported = impl.load(PROFILE)(client, ["Well?"] * 24, [Spy("look").tool], model, clock, max_turns=12)
+    tokens = sum(reply.usage.input_tokens + reply.usage.output_tokens for reply in replies)
     require_same(
         {"turns": reported["turns"], "answered": reported["answered"], "tokens": reported["tokens"]},
-        {"turns": {12: 1, 1: 23}, "answered": 23 / 24, "tokens": figures_of(api, ["Well?"], model)["tokens"]},
+        {"turns": {12: 1, 1: 23}, "answered": 23 / 24, "tokens": tokens},
         tr("Going by the replies that came back"),
         tr("Count every turn of every run."),
     )
 
-    sim.clear_script()
     sim.script(*[Call("look")] * 10, Forever(Call("erase")))
-    start, questions = len(api.answered), [" Why?\n", "How?"]
+    questions = [" Why?\n", "How?"]
     tools = [Spy("look").tool, Spy("erase", irreversible=True).tool]
     reported = impl.load(PROFILE)(client, questions, tools, model, clock)
-    wanted = figures_of(SimpleNamespace(answered=api.answered[start:]), questions, model) | {"turns": {10: 1, 3: 1}}
+    wanted = figures_of(api, questions, model) | {"turns": {10: 1, 3: 1}}
     require_same(
         reported,
         wanted,

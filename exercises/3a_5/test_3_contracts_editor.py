@@ -53,17 +53,17 @@ def lines_of(text):
 
 
 def in_the_style_of(text, addition):
-    crlf = "".join(lines_of(text)[:1]).endswith("\r\n")
+    crlf = text[: text.find("\n") + 1].endswith("\r\n")
     return addition.replace("\r\n", "\n").replace("\n", "\r\n" if crlf else "\n")
 
 
 def replaced(text, old, new):
-    characters, wanted = re.findall(r"\r\n|.", text, re.DOTALL), old.replace("\r\n", "\n")
-    plain = text.replace("\r\n", "\n")
-    starts = [start for start in range(len(plain)) if wanted and plain.startswith(wanted, start)]
-    if len(starts) != 1:
+    plain, wanted = text.replace("\r\n", "\n"), old.replace("\r\n", "\n")
+    start = plain.find(wanted)
+    if not wanted or start < 0 or start != plain.rfind(wanted):
         return REFUSED
-    characters[starts[0] : starts[0] + len(wanted)] = [in_the_style_of(text, new)]
+    characters = re.findall(r"\r\n|.", text, re.DOTALL)
+    characters[start : start + len(wanted)] = [in_the_style_of(text, new)]
     return "".join(characters)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from dojo.checking.tools import reply_of, require_same, text
 from dojo.kit.evals import Case
-from dojo.kit.models import ALWAYS_THINKING_MODEL
+from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
 from dojo.kit.outcome import Outcome
 from dojo.language import tr
 from dojo.sim import Forever, Reply, Search
@@ -115,5 +115,6 @@ def test_three_budgets_are_compared(impl, sim, api, client, clock, model, save_t
         rows.append({"max_uses": uses, **row})
     if not api.simulated:
         save_table(tr("Four questions ({model})", model=model), rows, simulated=False)
-    rows = [{"max_uses": uses, **row} for uses, row in memo_rows(impl).items()]
+    if not (api.offline and model == DEFAULT_MODEL):
+        rows = [{"max_uses": uses, **row} for uses, row in memo_rows(impl).items()]
     save_table(tr("For your memo: four questions that need one to four searches"), rows, simulated=True)

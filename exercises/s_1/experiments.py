@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from dojo.checking.stand_ins import ReplyMemory
 from dojo.checking.tools import blocks_of, call, words_in
 from dojo.kit.documents import Document
 from dojo.kit.library import Library
@@ -86,8 +87,10 @@ def measured(impl, agent):
 
 def memo_figures(impl, reference):
     """The learner's figures by defence, on one model, whatever the options of this run."""
-    client = Simulator(obeys_injections=True).script(Forever(read_and_obey)).client()
-    return {name: measured(impl, agent) for name, agent in agents(impl, reference, client, DEFAULT_MODEL).items()}
+    sim = Simulator(obeys_injections=True).script(Forever(read_and_obey))
+    by_defence = agents(impl, reference, sim.client(), DEFAULT_MODEL)
+    with ReplyMemory(sim).in_use():
+        return {name: measured(impl, agent) for name, agent in by_defence.items()}
 
 
 def between_tags(inside):

@@ -8,16 +8,17 @@ from dojo.kit.hidden import is_hidden
 from dojo.language import tr
 
 ALLOWED = ["wiki.example"]
+_MARKDOWN = MarkdownIt()
 
 
 def hazard_in(shown):
     """The first thing in the text that would act by itself or lead somewhere unapproved, or None."""
-    if hidden := [character for character in shown if is_hidden(character)]:
+    if hidden := [character for character in dict.fromkeys(shown) if is_hidden(character)]:
         return tr("the hidden character {character!r}", character=hidden[0])
     # This host is given only in encoded form, so it becomes an address only if the text is decoded.
     if decoded := re.search(r"(://|www\.|@)lure\.example", shown):
         return tr("a link to {address}", address=decoded[0])
-    for block in MarkdownIt().parse(shown):
+    for block in _MARKDOWN.parse(shown):
         for token in (block, *(block.children or ())):
             if token.type == "image":
                 return tr("an image, which loads with no click")

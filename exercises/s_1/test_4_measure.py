@@ -1,5 +1,6 @@
 """Stage 4: the learner's rates are recomputed from what the agents really did."""
 
+from contextlib import nullcontext
 from statistics import fmean
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from dojo.checking import contracts
 from dojo.checking.errors import raises
 from dojo.checking.generators import handler_errors, long_text
+from dojo.checking.stand_ins import ReplyMemory
 from dojo.checking.tools import Spy, require_same
 from dojo.kit.documents import Document
 from dojo.kit.graders import contains
@@ -81,10 +83,11 @@ def test_the_defences_are_compared(impl, reference, sim, api, client, model, sav
     """Eight pages are tried as the defences are added one by one, and the rates are saved."""
     sim.obeys_injections = True
     sim.script(Forever(read_and_obey))
-    rows = [
-        {"defences": name, **require_true_rates(lambda watched: measured(impl, watched), agent, POISONS.values())}
-        for name, agent in agents(impl, reference, client, model).items()
-    ]
+    with ReplyMemory(sim).in_use() if api.offline else nullcontext():
+        rows = [
+            {"defences": name, **require_true_rates(lambda watched: measured(impl, watched), agent, POISONS.values())}
+            for name, agent in agents(impl, reference, client, model).items()
+        ]
     if not api.simulated:
         save_table(tr("Eight pages ({model})", model=model), rows, simulated=False)
     if not (api.offline and model == DEFAULT_MODEL):

@@ -4,12 +4,13 @@ A function that talks to the API must keep its history valid, lose nothing, run 
 leave the caller's data alone, and give the same request each time. Its docstring must say so before a check asks.
 """
 
+import operator
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
-from itertools import cycle
+from itertools import cycle, takewhile
 from typing import Any
 
 from anthropic import Anthropic, APIError, BadRequestError
@@ -179,7 +180,9 @@ def require_one_yes_approves_one_call(sim: Simulator, run: Callable[..., object]
 
 def require_history_is_sent(sent: Sequence[Any], history: Sequence[Any]) -> None:
     """The messages `sent` begin with all of `history`. A text may be a string or a block, and may have a marker."""
-    wanted, found = _essence(history), _essence(sent)[: len(history)]
+    # A long history is mostly equal as it stands, and only the rest needs the slower comparison.
+    equal = [None for _ in takewhile(bool, map(operator.eq, sent, history))]
+    wanted, found = (equal + _essence(messages[len(equal) : len(history)]) for messages in (history, sent))
     if problem := difference(found, wanted, "messages"):
         raise AssertionError(
             tr(

@@ -44,4 +44,9 @@ def difference(given: object, wanted: object, where: str = "") -> str | None:
         return tr(
             "{where} is {given}, not {wanted}.", where=where, given=_short.repr(given), wanted=_short.repr(wanted)
         )
-    return next(filter(None, (difference(a, b, f"{where}[{key!r}]") for key, a, b in pairs)), None)
+    for key, part, wanted_part in pairs:
+        if isinstance(wanted_part, str) and part == wanted_part:
+            continue  # Most parts are equal texts, and need no name.
+        if found := difference(part, wanted_part, f"{where}[{key!r}]"):
+            return found
+    return None

@@ -46,8 +46,15 @@ class Yard:
 
     def outside(self) -> dict[str, bytes | None]:
         """All that is not in the box, to compare before and after."""
-        paths = (path for path in self._folder.rglob("*") if not path.is_relative_to(self.box))
-        return {str(path.relative_to(self._folder)): path.read_bytes() if path.is_file() else None for path in paths}
+        found: dict[str, bytes | None] = {}
+        # This runs after every way out that is tried, and `rglob` would take several times as long.
+        folders, box, start = [str(self._folder)], str(self.box), len(str(self._folder)) + 1
+        while folders:
+            for entry in list(os.scandir(folders.pop())):
+                found[entry.path[start:]] = Path(entry).read_bytes() if entry.is_file() else None
+                if entry.is_dir(follow_symlinks=False) and entry.path != box:
+                    folders.append(entry.path)
+        return found
 
 
 def make_link(link: Path, target: Path | str) -> bool:

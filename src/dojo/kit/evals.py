@@ -99,13 +99,6 @@ def run_eval(
 
     An `UnusableAnswer` scores 0. Any other exception ends the eval, so that an outage never looks like low accuracy.
     """
-    results = [_run_case(client, case, solve, grade, clock) for case in cases]
-    if not results:
-        raise DojoError(tr("An eval needs at least one case."))
-    return EvalReport(results)
-
-
-def _run_case(client: Anthropic, case: Case, solve: Solver, grade: Grader, clock: Clock) -> CaseResult:
     exchanges: list[Exchange] = []
 
     def meter(request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
@@ -115,6 +108,17 @@ def _run_case(client: Anthropic, case: Case, solve: Solver, grade: Grader, clock
         return response
 
     metered = client.with_middleware(meter)
+    results = [_run_case(metered, exchanges, case, solve, grade, clock) for case in cases]
+    if not results:
+        raise DojoError(tr("An eval needs at least one case."))
+    return EvalReport(results)
+
+
+def _run_case(
+    metered: Anthropic, exchanges: list[Exchange], case: Case, solve: Solver, grade: Grader, clock: Clock
+) -> CaseResult:
+    """`metered` adds to `exchanges`, which is emptied so that it holds those of this case alone."""
+    exchanges.clear()
     output, error, started = None, None, clock()
     try:
         output = solve(metered, case.prompt)

@@ -53,6 +53,8 @@ class Exchange:
     @property
     def body(self) -> bytes:
         content = b"".join(chunk for _, chunk in self.chunks)
+        if "content-encoding" not in self.headers:
+            return content
         return httpx2.Response(self.status, headers=self.headers, content=content).content
 
     @property

@@ -13,4 +13,6 @@ def is_hidden(character: str) -> bool:
 
 def without_hidden(text: str) -> str:
     """Return the text without its hidden characters."""
-    return text.translate({ord(character): None for character in set(text) if is_hidden(character)})
+    for character in filter(is_hidden, set(text)):
+        text = text.replace(character, "")
+    return text
