@@ -128,7 +128,7 @@ def test_calls_run_together_within_the_limit(trial, rng):
 def test_a_slow_call_times_out_alone(trial):
     """A call that never ends is cancelled, and the calls that waited behind it still run."""
     calls = [call("look", "before"), call("hang", "slow"), call("look", "after")]
-    run = trial.run([calls, "Done."], "--max-parallel", 1, "--tool-timeout", 0.3, "Look them up.")
+    run = trial.run([calls, "Done."], "--max-parallel", 1, "--tool-timeout", 0.3, "Look them up.", skipped_seconds=0.3)
     assert ["waited", "hang", "slow"] not in run.events, tr(
         "With --tool-timeout 0.3, a call was left to run for seconds. One dead server would stall the agent for "
         "good. Put asyncio.timeout around each call."

@@ -48,6 +48,10 @@ async def fail(key: str, silently: bool = False) -> str:
 
 async def hang(key: str) -> str:
     """Ask a server that does not answer."""
+    # Putting the event loop's clock forward brings a timeout on without the wait.
+    loop = asyncio.get_running_loop()
+    clock, skipped = loop.time, float(os.environ["TOOL_SKIPPED_SECONDS"])
+    vars(loop)["time"] = lambda: clock() + skipped
     await _pause(_PATIENCE)
     _note("waited", "hang", key)
     return f"late {key}"

@@ -37,14 +37,26 @@ class AgentRun(Finished):
 
 
 def run_agent(
-    start: Callable[..., Finished], folder: Path, *arguments: object, stdin: str = "", tool_count: int = 0
+    start: Callable[..., Finished],
+    folder: Path,
+    *arguments: object,
+    stdin: str = "",
+    tool_count: int = 0,
+    skipped_seconds: float = 0,
 ) -> AgentRun:
-    """Run the agent in `folder`, with the tools of `agent_tools.py`. A later option overrides an earlier one."""
+    """Run the agent in `folder`, with the tools of `agent_tools.py`. A later option overrides an earlier one.
+
+    The first `skipped_seconds` of a call that hangs pass at once.
+    """
     tools, events = folder / "tools.py", folder / "events.jsonl"
     shutil.copyfile(Path(__file__).with_name("agent_tools.py"), tools)
     events.write_text("", encoding="utf-8")
     options = ["--model", default_model(), "--tools", tools, "--retry-wait", 0, *arguments]
-    environment = {"TOOL_EVENTS": str(events), "TOOL_COUNT": str(tool_count)}
+    environment = {
+        "TOOL_EVENTS": str(events),
+        "TOOL_COUNT": str(tool_count),
+        "TOOL_SKIPPED_SECONDS": str(skipped_seconds),
+    }
     finished = start(list(map(str, options)), folder, stdin, environment)
     noted = [json.loads(line) for line in events.read_text(encoding="utf-8").splitlines()]
     return AgentRun(**vars(finished), events=noted)

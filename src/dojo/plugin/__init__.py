@@ -6,7 +6,9 @@ Every run pays for what is imported here, so the SDK, numpy and pydantic never a
 import atexit
 import gc
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 import pytest
@@ -78,6 +80,14 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     return True if collection_path == config.rootpath / "gates" and not config.option.supervised else None
 
 
+class _SdkFinder:
+    """Finds the SDK's thousands of modules before pytest can ask of each whether it is a test."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("anthropic.") else None
+
+
 def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]) -> None:
     from dojo.plugin import api_fixtures, fixtures, recording
     from dojo.plugin.api_run import ApiRun
@@ -91,11 +101,14 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
     # Importing makes many objects and little garbage, so collecting it eagerly only slows the start and the exit.
     gc.set_threshold(100_000, 50, 100)
     atexit.register(gc.freeze)
+    sys.meta_path.insert(0, _SdkFinder)
+    config.add_cleanup(lambda: sys.meta_path.remove(_SdkFinder))
     config.option.track = config.option.track or TRACKS[0]
     implementation = chosen_implementation(config, course, modules)
     api_run = ApiRun(config)
     config.pluginmanager.register(api_run, "dojo-api")
-    config.pluginmanager.register(Judge(config, implementation, api_run), "dojo-judge")
+    judge = Judge(config, implementation, api_run)
+    config.pluginmanager.register(judge, "dojo-judge")
     config.pluginmanager.register(fixtures, "dojo-fixtures")
     config.pluginmanager.register(api_fixtures, "dojo-api-fixtures")
     if config.pluginmanager.has_plugin("recording"):
@@ -105,6 +118,9 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
         config.add_cleanup(reporting.close)
         if not config.pluginmanager.is_blocked("dojo-summary"):
             reporting.enter_context(reporting_waits())
+            if any(check.sealed for module in modules for check in module.checks):
+                # It imports the SDK while this process does.
+                judge.candidate().launch()
         config.pluginmanager.register(Summary(config, implementation, modules, api_run.access), "dojo-summary")
 
 

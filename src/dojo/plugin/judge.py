@@ -24,7 +24,7 @@ from dojo.running.time_limit import forget_hangs, lift_limits
 from dojo.waiting import forget_waits, waiting_for
 
 if TYPE_CHECKING:
-    from dojo.plugin.exam.examiner import Candidate
+    from dojo.plugin.exam.process import Candidate
     from dojo.running.confinement.cell import Cell
 
 _MOST_OUTPUT = 4000
@@ -84,10 +84,17 @@ class Judge:
             self._opened.compile_ahead(self._option.likely_imports)
 
     def _sealed_tree(self, check: Check) -> Tree:
-        from dojo.plugin.exam.examiner import Candidate, SealedTree
+        from dojo.plugin.exam.examiner import SealedTree
+
+        return SealedTree(
+            self._implementation, check, self.candidate(), lambda: self._api_run.open_traffic().connection
+        )
+
+    def candidate(self) -> "Candidate":
+        from dojo.plugin.exam.process import Candidate
 
         self._candidate = self._candidate or Candidate(self._candidates_terms())
-        return SealedTree(self._implementation, check, self._candidate, lambda: self._api_run.open_traffic().connection)
+        return self._candidate
 
     def _candidates_terms(self) -> "Cell":
         """A cohort's are given by its grader. Otherwise the candidate is confined wherever the system allows it."""

@@ -2,10 +2,9 @@
 
 import builtins
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,64 +17,18 @@ from dojo.course.checks import Check
 from dojo.course.implementation import Implementation
 from dojo.course.program import Finished
 from dojo.course.tree import Tree
-from dojo.errors import DojoError
 from dojo.kit.embedders import BuiltinEmbedder
 from dojo.kit.hosts import MODEL_SETTING, PRICES_SETTING
 from dojo.kit.library import Library, NoteStore
 from dojo.kit.tools import Tool
-from dojo.language import current_language, tr
-from dojo.plugin.exam.nursery import forked_candidate
+from dojo.language import current_language
 from dojo.plugin.exam.plain import Codec
-from dojo.plugin.failures import NotRun, Reported
-from dojo.plugin.guards import off_the_clock
-from dojo.running.confinement.cell import Cell
-from dojo.running.workers import SpawnedWorker, Worker
+from dojo.plugin.exam.process import Candidate
+from dojo.plugin.failures import Reported
 
-_LONGEST_MESSAGE = 16_000_000
 # A candidate can call these methods of an object that it is given, and nothing else of it.
 _LENT_METHODS = (("search", "chunk"), ("embed",), ("propose",))
 _NOTE_METHODS = ("titles", "read", "save", "delete")
-
-
-class Candidate:
-    """The candidate's process, which serves one check after another until it is closed."""
-
-    def __init__(self, terms: Cell) -> None:
-        """`terms` are the candidate's, but for its scratch folder."""
-        self._terms = terms
-        self._worker: Worker | None = None
-        self.folder = ""
-
-    def start(self) -> None:
-        if self._worker:
-            return
-        self.folder = str(Path(tempfile.mkdtemp(prefix="dojo-exam-")).resolve())
-        with off_the_clock():
-            module = "dojo.plugin.exam.candidate"
-            self._worker = forked_candidate(_LONGEST_MESSAGE) or SpawnedWorker(
-                Path(self.folder), {}, module, _LONGEST_MESSAGE
-            )
-            self.send(asdict(replace(self._terms, scratch=self.folder)))
-            if self._worker.receive(120) != {"ready": True}:
-                self.close()
-                raise NotRun(tr("The process for your code could not be started."))
-
-    def send(self, message: object) -> None:
-        if self._worker:
-            self._worker.send(message)
-
-    def receive(self) -> dict[str, Any]:
-        # In short waits, so that the check's time limit can end them on every system.
-        while self._worker and (message := self._worker.receive(0.1)) != {}:
-            if message:
-                return message
-        raise DojoError(tr("The process ended in the middle of this check. Look for an exit call or a crash."))
-
-    def close(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            worker.kill()
-            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 class _Kept:
