@@ -48,6 +48,13 @@ def test_a_wrong_command_is_explained_in_japanese(course, arguments):
     assert re.findall(r"Usage|Error|Options|Commands|[A-Za-z]{2,} [a-z]{2,}", prose) == []
 
 
+@pytest.mark.parametrize("options", [["--impl=solutions"], ["--impl=solutions", "-q"], ["-x", "--color=yes"]])
+def test_pytests_own_words_are_in_japanese(course, options):
+    _, shown = in_japanese(course, sys.executable, "-m", "pytest", "exercises/3b_2", "-m", "baseline", *options)
+    assert re.search(r"\d 件.*\d 秒", shown.splitlines()[-1])
+    assert re.findall(r"session starts|collected|passed|todo|selected|stopping", shown) == []
+
+
 def test_tables_are_shown_in_japanese_and_saved_in_english(course, tmp_path):
     options = ["-m", "measure", "--impl=solutions", f"--report-json={tmp_path / 'report.json'}"]
     status, shown = in_japanese(course, sys.executable, "-m", "pytest", "exercises/3b_2", *options)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dojo.errors import DojoError
-from dojo.language import tr, tr_within, translatable
+from dojo.language import cause_of, tr, tr_within, translatable
 
 MAX_BYTES = 2_000_000
 MAX_JSON_BYTES = 50_000_000
@@ -39,7 +39,7 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
             )
         return path.read_bytes()
     except OSError as error:
-        raise DojoError(tr("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)) from None
+        raise DojoError(tr("{path} cannot be read: {strerror}.", path=path, strerror=cause_of(error))) from None
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
@@ -111,7 +111,7 @@ def write_bytes(path: Path, content: bytes) -> None:
         with draft_of(path) as draft:
             draft.write_bytes(content)
     except OSError as error:
-        raise DojoError(tr("{path} cannot be written: {strerror}.", path=path, strerror=error.strerror)) from None
+        raise DojoError(tr("{path} cannot be written: {strerror}.", path=path, strerror=cause_of(error))) from None
 
 
 def write_text(path: Path, text: str) -> None:

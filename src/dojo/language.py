@@ -47,8 +47,6 @@ def current_language() -> Language:
 
 def tr(message: str, /, **values: object) -> str:
     """A message in the user's language, with `values` filled in as by `str.format`."""
-    if values.get("strerror") in _SYSTEM_ERRORS:
-        values["strerror"] = tr_in(_language, str(values["strerror"]))
     text = tr_in(_language, message)
     # A Japanese message has a space between a placeholder and its particle, which only suits a Latin value.
     for name, value in values.items() if _language == "ja" else ():
@@ -87,7 +85,19 @@ _SYSTEM_ERRORS = (
     translatable("Not a directory"),
     translatable("No space left on device"),
     translatable("Address already in use"),
+    translatable("Operation not permitted"),
+    translatable("Read-only file system"),
+    translatable("File exists"),
+    translatable("File name too long"),
+    translatable("Too many levels of symbolic links"),
+    translatable("Disk quota exceeded"),
+    translatable("Input/output error"),
 )
+
+
+def cause_of(error: OSError) -> str:
+    cause = os.strerror(error.errno) if error.errno else str(error)
+    return tr(cause) if cause in _SYSTEM_ERRORS else cause
 
 
 def localized(text: Text, language: Language | None = None) -> str:

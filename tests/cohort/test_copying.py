@@ -75,6 +75,7 @@ def test_one_long_function_is_enough(flags, course):
 def test_a_memo_is_flagged_though_rewrapped_and_ones_own_is_not(flags, course):
     memo = "3b_2/step5_explain.md"
     assert "answer 1" in flags({memo: textwrap.fill(reference(course, memo).upper().replace(",", ";"), 30)})
+    assert "answer 1" in flags({memo: reference(course, "3b_2/step5_explain.ja.md")})
     assert flags({memo: "## 1.\nVector search misses identifiers, so BM25 is needed, and RRF merges the ranks."}) == ""
 
 

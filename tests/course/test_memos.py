@@ -2,6 +2,7 @@ import pytest
 
 from dojo.course.figures import wrong_figures
 from dojo.course.memo import MemoForm, blank_memo, parse_memo, unanswered
+from dojo.files import read_text
 
 FORM = MemoForm(
     "memo.md",
@@ -82,3 +83,13 @@ def test_common_ways_to_write_figures_and_subheadings_are_read():
     assert memo.answers == {1: "## 2 ways to cut\nBy size.", 2: "Yes."}
     assert wrong_figures(memo, {"chunks": 72}, "memo.md") == []
     assert "memo.md:8: saving = 7 k is not one number" in wrong_figures(memo, {"saving": 7}, "memo.md")[0]
+
+
+def test_the_japanese_model_memos_give_the_same_figures(course):
+    def quoted(memo):
+        return {name: [figure.quoted for figure in figures] for name, figures in memo.figures.items()}
+
+    for unit in (unit for unit in course.units.values() if unit.memo):
+        english, japanese = (parse_memo(read_text(path), unit.memo) for path in course.reference_files(unit.memo.file))
+        assert unanswered(japanese, unit.memo) == []
+        assert quoted(japanese) == quoted(english)

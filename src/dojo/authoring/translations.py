@@ -88,6 +88,9 @@ def _pairs(course: Course, unit: Unit) -> Iterator[Pair]:
         return
     lessons = [unit.lesson("en"), unit.lesson("ja")]
     yield Pair(course.shown(lessons[1]), *(read_text(path) if path.exists() else "" for path in lessons))
+    for file in (file for file in unit.files if file.endswith(".md")):
+        english, *japanese_editions = map(read_text, course.reference_files(file))
+        yield Pair(f"The model answer solutions/{file}", english, "".join(japanese_editions))
     for file in (file for file in unit.files if file.endswith(".py")):
         japanese = translations(course, file)
         for name, node in docstrings(starter(course, file)):

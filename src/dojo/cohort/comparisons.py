@@ -30,19 +30,25 @@ class Comparer:
 
     def compare(self, name: str, matches: Sequence[Match]) -> list[Comparison]:
         files = {match.file for match in matches}
-        texts = {who: self._texts(who, files) for who in {name, *(match.other for match in matches)}}
+        texts = {who: self._texts(who, files) for who in {name, *(match.other or name for match in matches)}}
         comparisons = []
         for match in matches:
-            own, other = texts[name][match.file], texts[match.other][match.file]
+            own = texts[name][match.file]
+            other = texts[match.other][match.file] if match.other else self._nearest_reference(match.file, own)
             own_runs, other_runs = (self._originals.own_runs(match.file, text) for text in (own, other))
             comparisons.append(
                 Comparison(match, _marked(own, own_runs, other_runs), _marked(other, other_runs, own_runs))
             )
         return comparisons
 
-    def _texts(self, name: str | None, files: set[str]) -> Mapping[str, str]:
-        if name is None:
-            return {file: answer_text(self._course.solutions / file) for file in files}
+    def _nearest_reference(self, file: str, own: str) -> str:
+        texts = [answer_text(path) for path in self._course.reference_files(file)]
+        if len(texts) > 1:
+            runs = self._originals.own_runs(file, own).keys()
+            texts.sort(key=lambda text: -len(runs & self._originals.own_runs(file, text)))
+        return texts[0]
+
+    def _texts(self, name: str, files: set[str]) -> Mapping[str, str]:
         with tempfile.TemporaryDirectory(dir=self._course.root.parent) as scratch:
             folder = Path(scratch, "exercises")
             unpack_answers(self._course, self._submissions[name].path, folder, only=files)

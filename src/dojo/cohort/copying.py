@@ -66,7 +66,9 @@ class Originals:
         self._passages: dict[str, list[_Passage]] = {}
         for file in self.rules:
             self._given[file] = {key for lang in LANGUAGES for key in self._runs(file, starter(course, file, lang))}
-            self._passages[file] = list(self._passages_of(file))
+            self._passages[file] = [
+                part for path in course.reference_files(file) for part in self._passages_of(file, read_text(path))
+            ]
 
     def _runs(self, file: str, text: str) -> Runs:
         rule = self.rules[file]
@@ -88,9 +90,9 @@ class Originals:
                 found[file] = frozenset(winnowed(runs) if rule in (_CODE, _PROSE) else runs)
         return found
 
-    def _passages_of(self, file: str) -> Iterator[_Passage]:
+    def _passages_of(self, file: str, text: str) -> Iterator[_Passage]:
         """The parts of the reference that are long enough to be recognised. One with no name is the whole file."""
-        text, rule, owner = read_text(self._course.solutions / file), self.rules[file], self._course.owner_of(file)
+        rule, owner = self.rules[file], self._course.owner_of(file)
         parts: list[tuple[str | None, Runs, int]] = []
         if rule is _PROSE and owner.memo:
             answers = parse_memo(text, owner.memo).answers.items()

@@ -25,7 +25,7 @@ from dojo.cohort.submissions import Submission, find_submissions
 from dojo.cohort.terms import Terms
 from dojo.course.catalog import Course
 from dojo.errors import DojoError
-from dojo.language import tr
+from dojo.language import cause_of, tr
 from dojo.running.confinement.paths import exam_paths, readable_paths
 from dojo.running.parallel import share_out
 
@@ -139,7 +139,7 @@ def _sole_use(out: Path) -> Iterator[None]:
             tr("Another dojo grade is writing to {out}. Wait for it, or choose another --out.", out=out)
         ) from None
     except OSError as error:
-        raise DojoError(tr("{out} cannot be written: {strerror}.", out=out, strerror=error.strerror)) from None
+        raise DojoError(tr("{out} cannot be written: {strerror}.", out=out, strerror=cause_of(error))) from None
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dojo.errors import DojoError
-from dojo.language import tr
+from dojo.language import cause_of, tr
 
 MOST_SUBMISSIONS = 100_000
 # Only a zip can be opened. The others are listed so that whoever sent one gets a row, and a reason.
@@ -46,7 +46,7 @@ def find_submissions(folder: Path, own: Sequence[Path]) -> tuple[list[Submission
             tr(
                 "{folder} cannot be read as a folder of submissions: {strerror}.",
                 folder=folder,
-                strerror=error.strerror,
+                strerror=cause_of(error),
             )
         ) from None
     stems = {

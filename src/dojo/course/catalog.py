@@ -214,6 +214,11 @@ class Course:
     def owner(self, file: str) -> Unit | None:
         return next((unit for unit in self.units.values() if file in unit.files), None)
 
+    def reference_files(self, file: str) -> list[Path]:
+        """The model answer for `file`, and then its Japanese edition if it has one."""
+        path = self.solutions / file
+        return [path, *filter(Path.is_file, [path.with_suffix(f".ja{path.suffix}")])]
+
     def owner_of(self, file: str) -> Unit:
         if unit := self.owner(file):
             return unit

@@ -12,7 +12,7 @@ from dojo.errors import DojoError
 from dojo.kit.file_documents import FileDocument, hash_file, read_file
 from dojo.kit.file_types import FILE_TYPES, MAX_TEXT_BYTES
 from dojo.kit.progress import Track, silently
-from dojo.language import tr, translatable
+from dojo.language import cause_of, tr, translatable
 
 MAX_FILES = 200_000
 MAX_TOTAL_TEXT = 300_000_000
@@ -100,7 +100,7 @@ def _list(root: Path, folder: Folder) -> dict[str, tuple[str, Stamp]]:
                 stat = entry.stat()
             except OSError as error:
                 folder.skipped.append(
-                    tr("{path} cannot be read: {strerror}.", path=entry.path, strerror=error.strerror)
+                    tr("{path} cannot be read: {strerror}.", path=entry.path, strerror=cause_of(error))
                 )
                 continue
             files[source] = entry.path, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
@@ -118,7 +118,7 @@ def _walk(root: Path, skipped: list[str]) -> Iterator[tuple[str, os.DirEntry[str
             with os.scandir(directory) as listing:
                 entries = sorted((e for e in listing if not e.name.startswith(_HIDDEN)), key=lambda e: e.name)
         except OSError as error:
-            skipped.append(tr("{path} cannot be read: {strerror}.", path=directory, strerror=error.strerror))
+            skipped.append(tr("{path} cannot be read: {strerror}.", path=directory, strerror=cause_of(error)))
             continue
         for entry in entries:
             # A name that is not valid Unicode could be neither printed nor sent.

@@ -15,7 +15,7 @@ from dojo.course.implementation import RESULTS_FOLDER
 from dojo.course.stubs import starters
 from dojo.errors import DojoError
 from dojo.files import digest, read_text, write_bytes, write_text
-from dojo.language import Language, tr
+from dojo.language import Language, cause_of, tr
 from dojo.learner.manifest import MANIFEST_FILE, Manifest, signatures
 from dojo.learner.workflow import TEMPLATES, workflow
 
@@ -106,7 +106,7 @@ def file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise DojoError(f"{error.filename2 or error.filename}: {error.strerror}.") from None
+        raise DojoError(f"{error.filename2 or error.filename}: {cause_of(error)}.") from None
 
 
 @file_errors()

@@ -89,7 +89,7 @@ class _SdkFinder:
 
 
 def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]) -> None:
-    from dojo.plugin import api_fixtures, fixtures, recording
+    from dojo.plugin import api_fixtures, fixtures, pytest_words, recording
     from dojo.plugin.api_run import ApiRun
     from dojo.plugin.judge import Judge
     from dojo.plugin.options import chosen_implementation
@@ -118,6 +118,7 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
         config.add_cleanup(reporting.close)
         if not config.pluginmanager.is_blocked("dojo-summary"):
             reporting.enter_context(reporting_waits())
+            config.pluginmanager.register(pytest_words, "dojo-pytest-words")
             if any(check.sealed for module in modules for check in module.checks):
                 # It imports the SDK while this process does.
                 judge.candidate().launch()

@@ -11,7 +11,7 @@ import pytest
 from dojo.course.catalog import Course, Unit, locate_course
 from dojo.course.checks import TRACKS
 from dojo.errors import DojoError
-from dojo.language import current_language, tr, tr_in
+from dojo.language import cause_of, current_language, tr, tr_in
 
 if TYPE_CHECKING:
     from dojo.course.implementation import Implementation
@@ -57,7 +57,7 @@ def clear_report(path: Path) -> None:
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
-        raise DojoError(tr("{path} cannot be replaced: {strerror}.", path=path, strerror=error.strerror)) from None
+        raise DojoError(tr("{path} cannot be replaced: {strerror}.", path=path, strerror=cause_of(error))) from None
 
 
 def _is_report(path: Path) -> bool:

@@ -1,7 +1,6 @@
 """The end of a module run: the summary, the report and the saved progress. Under xdist, the controller's job."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pytest
 
@@ -10,7 +9,7 @@ from dojo.course.catalog import Unit
 from dojo.course.implementation import Implementation
 from dojo.errors import DojoError
 from dojo.files import write_json
-from dojo.language import tr, tr_within, translatable
+from dojo.language import tr
 from dojo.plugin.options import report_path
 from dojo.running.progress import record_run
 from dojo.running.report import module_report
@@ -20,17 +19,6 @@ from dojo.terminal import wrapped
 
 # The options that a check needs in order to fail in the same way again.
 _REPEATED = ("impl", "seed", "plant")
-# pytest-benchmark has no setting for the words of its table.
-_BENCHMARK_TEXTS = (
-    translatable(" benchmark '"),
-    translatable("': {count} tests "),
-    translatable("Name (time in {unit}){gap} Min{gap2}Median{gap3}Rounds"),
-    translatable("Legend:"),
-    translatable(
-        "Outliers: 1 Standard Deviation from Mean; 1.5 IQR (InterQuartile Range) from 1st Quartile and 3rd Quartile."
-    ),
-    translatable("OPS: Operations Per Second, computed as 1 / Mean"),
-)
 
 
 def remember(
@@ -143,11 +131,6 @@ class Summary:
         for result in _cut_short(results):
             lines += [tr("Not run: {check}", check=result.id), *wrapped(result.message or "")]
         return [*lines, ""]
-
-    @pytest.hookimpl(tryfirst=True, specname="pytest_terminal_summary")
-    def pytest_translate_benchmarks(self, terminalreporter: Any) -> None:
-        write = terminalreporter.write_line
-        terminalreporter.write_line = lambda line, **style: write(tr_within(line, _BENCHMARK_TEXTS), **style)
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

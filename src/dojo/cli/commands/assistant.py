@@ -12,7 +12,7 @@ import typer
 from dojo.cli.options import AsJson, Impl, Live, MaxUsd
 from dojo.course.implementation import runnable_implementation
 from dojo.errors import DojoError
-from dojo.language import tr
+from dojo.language import cause_of, tr
 
 app = typer.Typer()
 
@@ -177,7 +177,7 @@ def report(
         try:
             out.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise DojoError(tr("{out} cannot be made: {strerror}.", out=out, strerror=error.strerror)) from None
+            raise DojoError(tr("{out} cannot be made: {strerror}.", out=out, strerror=cause_of(error))) from None
         made = engine.tree.load("assistant/corpus_report.py::corpus_report")(api.client, engine.documents, out)
     print(tr("Documents: {count}", count=made.documents), *map(printable, made.text.splitlines()), sep="\n")
     print(*(tr("Saved: {path}", path=path) for path in made.files), cost_line(api), sep="\n")

@@ -1,6 +1,5 @@
 """The commands that a learner uses while working through a module."""
 
-import os
 import sys
 import time
 from pathlib import Path
@@ -13,7 +12,7 @@ from dojo.cli.quick import quick_command
 from dojo.course.catalog import find_course
 from dojo.course.implementation import runnable_implementation
 from dojo.errors import DojoError
-from dojo.language import tr
+from dojo.language import cause_of, tr
 
 app = typer.Typer()
 
@@ -119,9 +118,12 @@ def serve(
     try:
         listening = server.serve(Simulator(), port, time.monotonic)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
         raise DojoError(
-            tr("Cannot listen on port {port}: {strerror}. Choose another with --port.", port=port, strerror=cause)
+            tr(
+                "Cannot listen on port {port}: {strerror}. Choose another with --port.",
+                port=port,
+                strerror=cause_of(error),
+            )
         ) from None
     print(tr("The simulated API is at http://{host}:{port}", host=server.HOST, port=listening.port))
     print(

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from dojo.errors import DojoError
 from dojo.kit.embedders.base import Embedder, InputType, Vectors, reach_of, require_list
 from dojo.kit.progress import Track, silently
-from dojo.language import tr, translatable
+from dojo.language import cause_of, tr, translatable
 
 FORMAT = 1
 # Each batch is saved as it finishes, so an interrupted run keeps what it has paid for.
@@ -82,7 +82,7 @@ class CachedEmbedder:
                 tr(
                     "{parent} cannot hold the cache: {strerror}. {advice}",
                     parent=self._path.parent,
-                    strerror=error.strerror,
+                    strerror=cause_of(error),
                     advice=advice,
                 )
             ) from None
