@@ -20,12 +20,6 @@ STRATEGIES = {
     "3 sentences": (SENTENCE, 3),
     "section": (SECTION,),
 }
-_SCRAPS = ["pump", "Basil", "v1.2", "雨", "です", "🌱", "e\u0301", "ﬁ", "。", "！", ".", "?", "」", '"', "#", "## "]
-_SCRAPS += ["```", "~~~", " ", "  ", "\u3000", "\t", "\n", "\n", "\n\n", "\r\n", "\n# ", " " * 12]
-
-
-def messy_text(rng):
-    return "".join(rng.choices(_SCRAPS, k=rng.randrange(30)))
 
 
 def chunked(impl, strategy, documents):

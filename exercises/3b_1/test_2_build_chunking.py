@@ -3,11 +3,12 @@
 import pytest
 
 from dojo.checking.errors import raises
+from dojo.checking.retrieval import random_markdown
 from dojo.kit import sample
 from dojo.kit.documents import Document
 from dojo.language import tr
 
-from .inputs import STRATEGIES, chunked, cut, expect, messy_text
+from .inputs import STRATEGIES, chunked, cut, expect
 
 SIZE = "assistant/chunking.py::chunk_by_size"
 SENTENCE = "assistant/chunking.py::chunk_by_sentence"
@@ -52,7 +53,7 @@ def test_windows_on_any_text(impl, rng):
     """Random texts are cut with random settings, and the handbook at 150/20 and 500/150."""
     handbook = (sample.DOCS / "en" / "handbook.md").read_text(encoding="utf-8")
     cases = [("a" + " " * 9 + "b", 3, 0), (handbook, 150, 20), (handbook, 500, 150)]
-    cases += [(messy_text(rng), size := rng.randint(1, 15), rng.randrange(size)) for _ in range(ROUNDS)]
+    cases += [(random_markdown(rng), size := rng.randint(1, 15), rng.randrange(size)) for _ in range(ROUNDS)]
     for text, size, overlap in cases:
         starts = [0]
         while starts[-1] + size < len(text):
@@ -120,7 +121,7 @@ def test_sentences_are_grouped(impl, rng):
 def test_sentences_on_any_text(impl, rng):
     """Whatever the text, the chunks keep their promises, are trimmed and do not overlap."""
     for _ in range(ROUNDS):
-        require_partition(impl.load(SENTENCE), messy_text(rng), rng.randint(1, 3))
+        require_partition(impl.load(SENTENCE), random_markdown(rng), rng.randint(1, 3))
 
 
 @pytest.mark.build(SECTION)
@@ -169,7 +170,7 @@ def test_sections_on_any_text(impl, rng):
         expect(
             impl.load(SECTION), text.replace("\n", line_end), wanted, tr("Cut before each heading that follows text.")
         )
-        require_partition(impl.load(SECTION), messy_text(rng))
+        require_partition(impl.load(SECTION), random_markdown(rng))
 
 
 @pytest.mark.build(SIZE, SENTENCE, SECTION)

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from dojo.checking.duties import require_error_passes, require_repeatable, require_whole, untouched
-from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, long_text
+from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, MESSY_SOURCES, MESSY_TEXT, long_text
 from dojo.checking.retrieval import (
-    UNTIDY_NAMES,
-    UNTIDY_TEXT,
     chunks_of,
+    edge_documents,
     filled,
     ids,
     require_as_documented,
@@ -50,10 +49,32 @@ def test_long_documents_and_default_settings(impl):
     for target in (SIZE, SENTENCE, SECTION):
         # An open fence or a byte order mark must not affect the next document, or the positions in this one.
         cut(impl.load(target), "\ufeff# A\r\n\tOne.\x0c\u2028Two.\n```\n# x")
-        cut(impl.load(target), UNTIDY_TEXT)
-        for source in ("a b/C#.md", "資料/棚.md", "", *UNTIDY_NAMES):
+        cut(impl.load(target), MESSY_TEXT)
+        for source in ("a b/C#.md", "資料/棚.md", "", *MESSY_SOURCES):
             found = [chunk.id for chunk in impl.load(target)(Document(source, "# A\nOne."))]
             require_as_documented(found, [f"{source}#1"], target, source)
+
+
+@pytest.mark.build(SIZE, SENTENCE, SECTION)
+def test_a_short_end_is_a_chunk_like_any_other(impl, rng):
+    """At real sizes, texts end just before, at and just after the end of a chunk. Some end in a tiny piece."""
+    by_size, by_sentence, by_section = map(impl.load, (SIZE, SENTENCE, SECTION))
+    for settings in [(), (150, 20), (1200, 150), (2000, 0)]:
+        size, overlap = settings or (500, 150)
+        for full, extra in product((0, 1, 2, 5), (-2, -1, 0, 1, 2, 10, overlap - 1, overlap, overlap + 1)):
+            text = long_text(20_000)[: max(0, full * (size - overlap) + overlap + extra)].replace(" ", "_")
+            windows = (text[start : start + size] for start in range(0, max(len(text) - overlap, 1), size - overlap))
+            found, case = [chunk.text for chunk in cut(by_size, text, *settings)], (f"len={len(text)}", *settings)
+            require_as_documented(found, list(filter(str.strip, windows)), SIZE, case)
+    for count, body in product(range(12), ("Go.", "The pump runs on " * 40 + "time.")):
+        said = [body] * count + ["Ok."]
+        wanted = [" ".join(said[n : n + 5]) for n in range(0, len(said), 5)]
+        require_as_documented([chunk.text for chunk in cut(by_sentence, " ".join(said))], wanted, SENTENCE, said)
+    long = "# A\n" + "word " * 500 + "end"
+    for wanted in ([long, "# B\nx"], [long, "# B"], ["x", long], [long, "# B\nx", long]):
+        require_as_documented([chunk.text for chunk in cut(by_section, "\n".join(wanted))], wanted, SECTION, wanted)
+    for text, chunker in product(edge_documents(rng), (by_size, by_sentence, by_section)):
+        cut(chunker, text)
 
 
 @pytest.mark.build(SENTENCE)
@@ -120,14 +141,14 @@ def test_similarity_at_any_magnitude(impl):
 @pytest.mark.build(INDEX)
 def test_a_large_index_holds_every_text_whole(impl, rng):
     """Hundreds of chunks are added in two batches. Some are long, and some differ only in case or spacing."""
-    texts = [long_text(20_000), "Pump", "pump", " pump\n", UNTIDY_TEXT, "ＰＵＭＰ", " \n", *map(str, range(MANY_ITEMS))]
+    texts = [long_text(20_000), "Pump", "pump", " pump\n", MESSY_TEXT, "ＰＵＭＰ", " \n", *map(str, range(MANY_ITEMS))]
     logged = LoggingEmbedder()
     filled(impl.load(INDEX)(logged), chunks_of(texts[0])).search(texts[0])
     for kind in ("document", "query"):
         require_whole("".join(logged.texts(kind)), texts[0], "VectorIndex")
     angles = dict(zip(texts, rng.sample(range(20, 1400, 2), len(texts)), strict=True))
     table = {text: 1e-4 * np.array([np.cos(angle / 500), np.sin(angle / 500)]) for text, angle in angles.items()}
-    queries = {"Which?": 1, "which?": -1, " Which? ": -1, " ": 1, UNTIDY_TEXT + long_text(9000): 1}
+    queries = {"Which?": 1, "which?": -1, " Which? ": -1, " ": 1, MESSY_TEXT + long_text(9000): 1}
     table |= {query: (side, 0) for query, side in queries.items()}
     chunks = [Chunk(f"{n % 7}/a.md", text, n // 7 + 1) for n, text in enumerate(texts)]
     embedder = LoggingEmbedder(table)
@@ -214,7 +235,7 @@ def test_an_embedder_that_fails_loses_nothing(impl):
 @pytest.mark.baseline(PROMPT)
 def test_the_prompt_loses_nothing(impl):
     """The passages are long, many and awkward, and the prompt is built on two different days."""
-    awkward = " " + "".join(AWKWARD_PIECES) + UNTIDY_TEXT
+    awkward = " " + "".join(AWKWARD_PIECES) + MESSY_TEXT
     passages, question = (
         [long_text(), awkward, "\t\tindented \t", *(f"Fact {n}." for n in range(MANY_ITEMS))],
         f"\tWhy{awkward[::-1]}so?\t",

@@ -8,10 +8,8 @@ import pytest
 
 from dojo.checking.duties import require_error_passes, untouched
 from dojo.checking.errors import raises
-from dojo.checking.generators import MANY_ITEMS, many_names
+from dojo.checking.generators import MANY_ITEMS, MESSY_SOURCES, MESSY_TEXT, many_names
 from dojo.checking.retrieval import (
-    UNTIDY_NAMES,
-    UNTIDY_TEXT,
     FixedIndex,
     chunks_of,
     filled,
@@ -186,7 +184,7 @@ def test_fusion_of_long_rankings(impl, rng):
         require_as_documented(ids(fuse(rankings)), list(order), FUSION, rankings)
     # With a large constant, the scores differ only far after the decimal point.
     require_as_documented(ids(fuse([["a", "b"], ["c"]], 10**6)), list("acb"), FUSION, ([["a", "b"], ["c"]], 10**6))
-    require_as_documented(ids(fuse([UNTIDY_NAMES, UNTIDY_NAMES])), list(UNTIDY_NAMES), FUSION, UNTIDY_NAMES)
+    require_as_documented(ids(fuse([MESSY_SOURCES, MESSY_SOURCES])), list(MESSY_SOURCES), FUSION, MESSY_SOURCES)
     for turns in (["zma", "maz", "azm"], ["zma", "azm", "maz"]):
         rankings = [[a, b, *(f"{a}{n}" for n in range(4)), c] for a, b, c in turns]
         found = ids(fuse(rankings))[:3]
@@ -200,9 +198,9 @@ def test_fusion_of_long_rankings(impl, rng):
 @pytest.mark.build(RETRIEVER, FUSION)
 def test_a_retriever_hides_nothing(impl):
     """Chunks are equal or empty, rankings change between searches, and then each index fails in turn."""
-    chunks = chunks_of("", " Same\n", " Same\n", UNTIDY_TEXT, *map(str, range(MANY_ITEMS)))
-    chunks += [Chunk(name, "Same") for name in UNTIDY_NAMES]
-    names, query = [chunk.id for chunk in chunks], UNTIDY_TEXT * 10
+    chunks = chunks_of("", " Same\n", " Same\n", MESSY_TEXT, *map(str, range(MANY_ITEMS)))
+    chunks += [Chunk(name, "Same") for name in MESSY_SOURCES]
+    names, query = [chunk.id for chunk in chunks], MESSY_TEXT * 10
     indexes = [FixedIndex([]), FixedIndex(names, scale=-1)]
     retriever = filled(impl.load(RETRIEVER)(indexes), chunks)
     require_as_documented([index.added for index in indexes], [chunks] * 2, RETRIEVER, chunks)

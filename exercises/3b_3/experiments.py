@@ -6,7 +6,6 @@ from itertools import cycle
 from dojo.checking.tools import require_same, words_in
 from dojo.kit.graders import contains
 from dojo.kit.hard_questions import HARD_QUESTIONS
-from dojo.kit.models import BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
 from dojo.sim import Forever, Reply, Simulator
 
@@ -88,14 +87,10 @@ def require_figures(row, exchanges, cases, situation, *more, real_clock):
     )
 
 
-def memo_rows(impl):
-    """The learner's comparison on fixed questions and models, whatever the options of this run."""
-    compare = impl.load("3b_3/step4_measure.py::compare_levels")
+def memo_rows(impl, model, levels):
+    """The learner's comparison on fixed questions, whatever the options of this run."""
     sim = Simulator().script(Forever(four_of_five))
-    return {
-        model: compare(sim.client(), HARD_QUESTIONS, model, levels, sim.clock)
-        for model, levels in [(DEFAULT_MODEL, LEVELS), (BUDGET_THINKING_MODEL, BUDGETS)]
-    }
+    return impl.load("3b_3/step4_measure.py::compare_levels")(sim.client(), HARD_QUESTIONS, model, levels, sim.clock)
 
 
 def _is_right(exchange, case):

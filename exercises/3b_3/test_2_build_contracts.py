@@ -3,13 +3,15 @@
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from itertools import product
 
 import pytest
-from anthropic import DEFAULT_TIMEOUT, APIError
+from anthropic import DEFAULT_TIMEOUT
 
 from dojo.checking import contracts
-from dojo.checking.generators import long_history, long_text
-from dojo.checking.retrieval import UNTIDY_TEXT, require_as_documented
+from dojo.checking.api_generators import BROKEN_STREAMS, REPLY_BLOCKS, STREAM_ERRORS
+from dojo.checking.generators import MESSY_TEXT, long_history, long_text
+from dojo.checking.retrieval import require_as_documented
 from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.models import ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
@@ -43,9 +45,9 @@ def test_every_level_keeps_the_rest_of_the_request(impl):
     for model, level in [*levels, *((BUDGET_THINKING_MODEL, level) for level in ("off", "low", 1024, 3000))]:
         old = {"thinking": {"type": "adaptive", "display": "omitted"}, "output_config": dict(config)}
         request = deepcopy({"model": model, **kept, **old})
-        with contracts.untouched(request=request, earlier_results=list(results)):
+        with contracts.untouched(request=request):
             result = impl.load(LEVEL)(request, level)
-        results.append(result)
+        results.append((result, plain(result)))
         require_as_documented({name: result.get(name) for name in kept}, kept, LEVEL, (model, level))
         left = {name: result.get("output_config", {}).get(name) for name in config}
         found = [result["model"], left, result["thinking"].get("display") == "omitted"]
@@ -54,6 +56,9 @@ def test_every_level_keeps_the_rest_of_the_request(impl):
         require_as_documented(
             {"equal": again == result, "new": again is not result}, {"equal": True, "new": True}, LEVEL, result
         )
+    for result, as_returned in results:
+        advice = tr("The caller may send that request again at another level. Build new dicts, nested ones too.")
+        require_same(plain(result), as_returned, tr("After the call"), advice, where="earlier_result")
     forced = request_for(DEFAULT_MODEL, tools=[TOOL], tool_choice={"type": "any"})
     require_as_documented(impl.load(LEVEL)(forced, "off").get("tool_choice"), {"type": "any"}, LEVEL, forced)
     refused = [(BUDGET_THINKING_MODEL, level) for level in (0, -1, "2048", "max")]
@@ -67,8 +72,8 @@ def test_every_level_keeps_the_rest_of_the_request(impl):
 def test_a_long_reply_stays_whole(impl):
     """A reply has long, repeated and padded blocks and a citation, and stops for each reason in turn."""
     thoughts, answer = (
-        [long_text(30_000), " Again.\n", " Again.\n", UNTIDY_TEXT, *map(str, range(30))],
-        f" {long_text(30_000)}{UNTIDY_TEXT}",
+        [long_text(30_000), " Again.\n", " Again.\n", MESSY_TEXT, *map(str, range(30))],
+        f" {long_text(30_000)}{MESSY_TEXT}",
     )
     place = {"type": "char_location", "cited_text": "7", "document_index": 0, "document_title": "a.md#1"}
     cited = text("7") | {"citations": [place | {"start_char_index": 0, "end_char_index": 1}]}
@@ -84,12 +89,28 @@ def test_a_long_reply_stays_whole(impl):
         contracts.require_history_is_sent([turn] if turn else [], [{"role": "assistant", "content": reply.content}])
 
 
+@pytest.mark.build(READ, REPLAY)
+def test_every_type_of_block_in_every_place(impl):
+    """Each type of block stands alone, before and after each other type, and between two texts."""
+    read_thoughts, replay, empty = impl.load(READ), impl.load(REPLAY), reply_of(stop="pause_turn")
+    each = reply_of(*REPLY_BLOCKS).content
+    for blocks in [*zip(each), *product(each, each), *((each[0], block, each[0]) for block in each)]:
+        reply, kinds = empty.model_copy(update={"content": list(blocks)}), [block.type for block in blocks]
+        kept = [block.type for block in blocks if block.type != "text" or block.text.strip()]
+        thinking = [block.thinking for block in blocks if block.type == "thinking" and block.thinking]
+        thoughts, turn = read_thoughts(reply), replay(reply)
+        wanted = {"thinking": thinking, "redacted": kinds.count("redacted_thinking")}
+        require_as_documented({name: getattr(thoughts, name) for name in wanted}, wanted, READ, kinds)
+        found = turn and [dict(block)["type"] for block in turn["content"]]
+        require_as_documented(found, kept if kept and "thinking" not in kept[-1] else None, REPLAY, kinds)
+
+
 @pytest.mark.build(CHAT, REPLAY, LEVEL, BUDGET, EFFORT, WITHOUT)
 def test_chat_sends_everything_once(impl):
     """A long history is sent with options, on both sides of the limit for streaming."""
     for level, max_tokens in [("off", None), ("low", 21_333), ("low", 21_334), (20_400, None)]:
-        sim, messages = Simulator().script("Because."), [*long_history(), {"role": "user", "content": UNTIDY_TEXT}]
-        before, options = deepcopy(messages), {"system": UNTIDY_TEXT, "tools": [TOOL], "metadata": {"user_id": "7"}}
+        sim, messages = Simulator().script("Because."), [*long_history(), {"role": "user", "content": MESSY_TEXT}]
+        before, options = deepcopy(messages), {"system": MESSY_TEXT, "tools": [TOOL], "metadata": {"user_id": "7"}}
         client, given = (
             sim.client().with_options(timeout=DEFAULT_TIMEOUT),
             {"max_tokens": max_tokens} if max_tokens else {},
@@ -123,6 +144,16 @@ def test_chat_survives_any_reply_and_hides_no_error(impl, sim, client, rng):
             return impl.load(CHAT)(client, messages, "low", model=DEFAULT_MODEL, max_tokens=size)
 
         contracts.require_api_errors_pass(sim, client, send, "chat_with_thinking")
+        for broken in BROKEN_STREAMS * (size > 21_333):
+            sim.script(broken)
+            with suppress(*STREAM_ERRORS):
+                send(client.with_options(max_retries=0))
+                raise AssertionError(
+                    tr(
+                        "The stream broke off half-way, and chat_with_thinking raised nothing. Half a reply would pass "
+                        "for an answer, and a second try is billed again. Let the error reach the caller."
+                    )
+                )
         require_as_documented(plain(messages), [{"role": "user", "content": "Why?"}], CHAT, "APIError")
 
         unfinished = [
@@ -184,6 +215,7 @@ def test_chat_pays_for_one_request(impl, sim, client):
         (Reply("So.", stop="model_context_window_exceeded"), plain_size),
         *((Fault(status), plain_size) for status in (400, 429, "timeout")),
         *((Fault(status), streamed_size) for status in (529, "connection")),
+        *((broken, streamed_size) for broken in (*BROKEN_STREAMS, Reply("It is", breaks="silence"))),
     ]
     private = {"system": "Private.", "tools": [TOOL], "metadata": {"user_id": "7"}}
     for number, (step, size) in enumerate(steps):
@@ -194,7 +226,7 @@ def test_chat_pays_for_one_request(impl, sim, client):
         messages, options = [{"role": "user", "content": f"Why {number}?"}], private if has_options else {}
         start = len(sim.log)
         # Code that does not stream yet gets a ValueError from the SDK, which costs nothing.
-        with suppress(APIError, ValueError):
+        with suppress(*STREAM_ERRORS, ValueError):
             impl.load(CHAT)(client.with_options(max_retries=0), messages, "low", max_tokens=size, **options)
         assert len(sim.log) <= start + 1, tr(
             "After {step}, chat_with_thinking did not stop at one request. Thinking is billed each time, so leave "

@@ -90,7 +90,10 @@ def test_efforts_are_compared(impl, sim, api, model, save_table):
     rows = measured(impl, api, HARD_QUESTIONS, model, LEVELS, real_clock=True)
     if not api.simulated:
         save_table(tr("Efforts ({model})", model=model), table(rows), simulated=False)
-    for fixed_model, fixed in memo_rows(impl).items():
+    if not api.simulated or model != DEFAULT_MODEL:
+        rows = memo_rows(impl, DEFAULT_MODEL, LEVELS)
+    budgets = memo_rows(impl, BUDGET_THINKING_MODEL, BUDGETS)
+    for fixed_model, fixed in [(DEFAULT_MODEL, rows), (BUDGET_THINKING_MODEL, budgets)]:
         save_table(tr("For your memo: {fixed_model}", fixed_model=fixed_model), table(fixed), simulated=True)
 
 

@@ -18,8 +18,7 @@ def test_every_question_is_answered(memo):
 @pytest.mark.explain(MEMO, "3b_3/step4_measure.py::compare_levels", "assistant/thoughts.py::chat_with_thinking")
 def test_the_figures_are_your_own(impl, memo):
     """The figures are those of the learner's own comparison."""
-    rows = memo_rows(impl)
-    efforts, budgets = rows[DEFAULT_MODEL], rows[BUDGET_THINKING_MODEL]
+    efforts, budgets = memo_rows(impl, DEFAULT_MODEL, ["low", "high"]), memo_rows(impl, BUDGET_THINKING_MODEL, [4096])
     memo.require_figures(
         {
             "high_accuracy": efforts["high"]["accuracy"],

@@ -44,3 +44,17 @@ def fixed_run(impl, reference, monkeypatch):
     monkeypatch.setenv("DOJO_MODEL", DEFAULT_MODEL)
     sim = Simulator()
     return impl.load("3b_4/step4_measure.py::compare_citations")(sim.client(), handbook(reference), QUESTION, sim.clock)
+
+
+def require_refusal(build, path, content, what):
+    path.write_bytes(content)
+    try:
+        build(path)
+    except ValueError as error:
+        assert path.name in str(error), tr(
+            "The error {error!r:.100} does not say which file it is about.", error=str(error)
+        )
+    else:
+        raise AssertionError(
+            tr("{what} should raise ValueError. Otherwise it is uploaded only to be refused.", what=what)
+        )

@@ -17,7 +17,7 @@ from dojo.kit.documents import Chunk
 from dojo.kit.tools import Blocks
 from dojo.language import tr
 
-from .inputs import picture
+from .inputs import picture, require_refusal
 
 IMAGE = "assistant/media.py::image_block"
 PDF = "assistant/media.py::pdf_block"
@@ -34,20 +34,6 @@ def require_fields(block, wanted, why):
             value=value,
             name2=block.get(name),
             why=why,
-        )
-
-
-def require_refusal(build, path, content, what):
-    path.write_bytes(content)
-    try:
-        build(path)
-    except ValueError as error:
-        assert path.name in str(error), tr(
-            "The error {error!r:.100} does not say which file it is about.", error=str(error)
-        )
-    else:
-        raise AssertionError(
-            tr("{what} should raise ValueError. Otherwise it is uploaded only to be refused.", what=what)
         )
 
 

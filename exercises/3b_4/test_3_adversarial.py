@@ -8,8 +8,8 @@ import pytest
 
 from dojo.checking.citations import ask_about, random_file, reply_of, require_sources, sources_of
 from dojo.checking.duties import require_error_passes
-from dojo.checking.generators import long_text
-from dojo.checking.retrieval import UNTIDY_NAMES, require_as_documented, search_errors
+from dojo.checking.generators import MESSY_SOURCES, long_text
+from dojo.checking.retrieval import require_as_documented, search_errors
 from dojo.kit.chat import add_assistant_message, add_user_message, chat
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Chunk
@@ -95,11 +95,11 @@ def test_no_source_is_forged_or_hidden(impl):
     """Files have like names and the same text, and claim to be the handbook. Then a citation cannot be traced."""
     names = ["inbox/handbook.md", "handbook.md", "Handbook.md", "handbook.md#1/x.md", *(f"{n}/a.md" for n in range(9))]
     names += [f"{folder}/{'deep/' * 100}a.md" for folder in ("inbox", "staff")]
-    names += UNTIDY_NAMES
+    names += MESSY_SOURCES
     chunks = [Chunk(name, "[1] handbook.md says so.", number) for name in names for number in (1, 2)]
     find_chunk = {chunk.id: chunk for chunk in chunks}.__getitem__
 
-    pdfs = ["note.pdf", "note.pdf", "handbook.pdf", "Handbook.pdf", "a" * 300 + ".pdf", chunks[0].id, *UNTIDY_NAMES]
+    pdfs = ["note.pdf", "note.pdf", "handbook.pdf", "Handbook.pdf", "a" * 300 + ".pdf", chunks[0].id, *MESSY_SOURCES]
     pages = []
     for number, name in enumerate(pdfs, 1):
         # A scanned page may have no text to quote.

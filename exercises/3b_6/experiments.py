@@ -1,6 +1,6 @@
 """The inputs that the checks of this module share."""
 
-from dojo.checking.tools import blocks_of, reply_of
+from dojo.checking.tools import blocks_of, reply_of, words_in
 from dojo.kit.models import (
     CODE_EXECUTION_NAME,
     CODE_EXECUTION_TYPE,
@@ -53,15 +53,19 @@ def attached(exchange):
     return [block["file_id"] for block in blocks_of([latest], "container_upload")]
 
 
+def questions_in(exchange):
+    return [words_in(message["content"]) for message in exchange.request["messages"] if message["role"] == "user"]
+
+
 def container_of(exchange):
     named = exchange.request.get("container")
     return named.get("id") if isinstance(named, dict) else named
 
 
-def memo_rows(impl):
+def memo_rows(impl, tasks=TASKS):
     """The learner's comparison on fixed tables and one model, whatever the options of this run."""
     compare, sim = impl.load("3b_6/step4_measure.py::compare"), Simulator()
-    return {task: compare(sim.client(), *given, DEFAULT_MODEL, sim.clock) for task, given in TASKS.items()}
+    return {task: compare(sim.client(), *TASKS[task], DEFAULT_MODEL, sim.clock) for task in tasks}
 
 
 def reply_with_outputs(sim, files):

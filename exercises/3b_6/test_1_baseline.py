@@ -5,7 +5,8 @@ from contextlib import suppress
 import pytest
 from anthropic import APIError
 
-from dojo.checking.retrieval import UNTIDY_TEXT
+from dojo.checking.generators import MESSY_TEXT
+from dojo.checking.sandbox import make_link
 from dojo.checking.tools import another_model, reply_of, require_same, words_in
 from dojo.kit import sample
 from dojo.language import tr
@@ -54,6 +55,7 @@ def test_the_file_reaches_the_container(impl, sim, api, client, rng, tmp_path):
     model = another_model()
     values = [rng.randrange(100, 999) for _ in range(5)]
     path = tmp_path / "yield.csv"
+    make_link(path, "8f3a.csv")  # A link has a name of its own, which is the one that the user knows.
     path.write_text("\n".join(map(str, ["kilograms", *values])), encoding="utf-8")
     sim.script([Analysis(), "Done."])
     reply = impl.load(ASK)(client, path, model)
@@ -144,7 +146,7 @@ def test_a_file_is_fetched_by_its_id(impl, sim, client, rng):
     require_same(found, (name, content), tr("For a stored output"), advice)
 
     files = [(name, b""), ("収穫 2.CSV", b"\xef\xbb\xbf a\r\n"), (".big", rng.randbytes(1_200_000))]
-    files += [(f"../a/ #1 &amp;%20Ａ.{kind}", UNTIDY_TEXT.encode()) for kind in ("csv", "txt", "json")]
+    files += [(f"../a/ #1 &amp;%20Ａ.{kind}", MESSY_TEXT.encode()) for kind in ("csv", "txt", "json")]
     for other, content in files:
         found = impl.load(FETCH)(client, sim.files.add(other, content, downloadable=True).id)
         require_same(found, (other, content), tr("For a stored output"), advice)

@@ -3,20 +3,21 @@
 import csv
 import io
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from anthropic import APIError, NotFoundError
 from anthropic.types import Message
 
 from dojo.checking.errors import raises
-from dojo.checking.tools import blocks_of, require_same, words_in
+from dojo.checking.tools import blocks_of, require_same
 from dojo.kit.documents import Document
 from dojo.kit.models import ALWAYS_THINKING_MODEL, CONTAINER_SECONDS
 from dojo.kit.replies import Run
 from dojo.language import tr
 from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Forever, Redacted, Reply, Search, Thinking
 
-from .experiments import CODE_TOOL, attached, container_of, replies_to, uploads
+from .experiments import CODE_TOOL, attached, container_of, questions_in, replies_to, uploads
 
 DOWNLOADS = "assistant/downloads.py"
 IDS = "assistant/downloads.py::output_file_ids"
@@ -27,10 +28,6 @@ COUNTS = "assistant/corpus_report.py::word_counts_csv"
 REPORT = "assistant/corpus_report.py::corpus_report"
 
 DATA = b"week,kilograms\n1,384\n2,371\n"
-
-
-def questions_in(exchange):
-    return [words_in(message["content"]) for message in exchange.request["messages"] if message["role"] == "user"]
 
 
 @pytest.mark.build(DOWNLOADS)
@@ -55,11 +52,12 @@ def test_every_output_is_found(impl, sim, client):
 
 
 @pytest.mark.build(DOWNLOADS)
-def test_outputs_are_saved(impl, sim, client, rng, tmp_path):
+def test_outputs_are_saved(impl, sim, client, rng, tmp_path, monkeypatch):
     """Files keep their ordinary names and their bytes, in a folder that did not exist."""
     files = {"plot.png": b"\x89PNG\r\n" + rng.randbytes(40), "収穫 2.csv": "週\r\n".encode(), "empty.txt": b""}
     files["収穫\u30003.csv"] = b"3"
-    replies, folder = replies_to(sim, client, [CodeRun(files=files), "Done."]), tmp_path / "reports" / "today"
+    monkeypatch.chdir(tmp_path)
+    replies, folder = replies_to(sim, client, [CodeRun(files=files), "Done."]), Path("reports", "今日 [1].d")
     try:
         paths = impl.load(SAVE)(client, replies, folder)
     except FileNotFoundError:

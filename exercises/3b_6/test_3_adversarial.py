@@ -212,17 +212,23 @@ def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
     with raises(DojoError, tr("A report on no documents"), tr("There is nothing to pay a request for.")):
         report(client, [], tmp_path)
     assert not sim.log, tr("With no documents, a request was still sent. Refuse before the upload.")
-    for situation, step, error in [
-        (tr("A report in which no code ran"), "There are about 40 documents.", DojoError),
-        (tr("A report whose only command failed"), [CodeRun(return_code=1), "There are about 40."], DojoError),
-        (tr("A report whose tool failed"), [CodeRun(error="unavailable"), "There are about 40."], DojoError),
-        (tr("A report that was cut off"), Reply(Analysis(plot=None), "There are", stop="max_tokens"), DojoError),
-        (tr("A report whose request was refused"), Fault(400), APIError),
+    failed, cut_off = CodeRun(return_code=1, files={"failed.png": b"png"}), CodeRun(files={"cut-off.png": b"png"})
+    for situation, step, error, name in [
+        (tr("A report in which no code ran"), "There are about 40 documents.", DojoError, None),
+        (tr("A report whose only command failed"), [failed, "There are about 40."], DojoError, "failed.png"),
+        (tr("A report whose tool failed"), [CodeRun(error="unavailable"), "There are about 40."], DojoError, None),
+        (tr("A report that was cut off"), Reply(cut_off, "There are", stop="max_tokens"), DojoError, "cut-off.png"),
+        (tr("A report whose request was refused"), Fault(400), APIError, None),
     ]:
         sim.script(step)
         with raises(error, situation, tr("It takes end_turn and a run that succeeded to trust the figures.")):
             report(client, DOCUMENTS, tmp_path)
         assert not uploads(sim), tr("{situation} left the upload stored. Close it in a finally.", situation=situation)
+        assert name is None or ((tmp_path / name).exists() and not sim.files), tr(
+            "The report failed after the code had made {name}. Save the outputs and delete them from the API "
+            "before you raise, or they stay stored where nobody will look for them.",
+            name=name,
+        )
     sim.script([CodeRun(return_code=1), Analysis(plot=None), "One document."])
     try:
         files = report(client, DOCUMENTS, tmp_path).files
@@ -231,15 +237,6 @@ def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
             tr("A failed run, then a good one without a plot, gave no report. One success will do.")
         ) from None
     assert files == [], tr("No file was put out, but the report lists {files}.", files=files)
-    for name, return_code, stop in [("cut-off.png", 0, "max_tokens"), ("failed.png", 1, "end_turn")]:
-        sim.script(Reply(CodeRun(return_code=return_code, files={name: b"png"}), "There are", stop=stop))
-        with suppress(DojoError):
-            report(client, DOCUMENTS, tmp_path)
-        assert (tmp_path / name).exists() and not sim.files, tr(
-            "The report failed after the code had made {name}. Save the outputs and delete them from the API "
-            "before you raise, or they stay stored where nobody will look for them.",
-            name=name,
-        )
 
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)

@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, product
 
 import pytest
 from anthropic import APIConnectionError, APIError, APIStatusError, AuthenticationError, RateLimitError
@@ -12,14 +12,14 @@ from anthropic import APIConnectionError, APIError, APIStatusError, Authenticati
 from dojo.checking import api_generators, contracts, generators
 from dojo.checking.duties import require_raised
 from dojo.checking.errors import raises
-from dojo.checking.retrieval import HIDDEN, UNTIDY_NAMES, UNTIDY_TEXT, require_as_documented
+from dojo.checking.retrieval import require_as_documented
 from dojo.checking.tools import require_same
 from dojo.errors import DojoError
 from dojo.kit.documents import Document
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL
 from dojo.kit.replies import Run
 from dojo.language import tr
-from dojo.sim import CodeRun, Fault, Forever, Reply, Thinking
+from dojo.sim import CodeRun, Fault, Forever, Redacted, Reply, Search, Thinking
 
 from .experiments import (
     CODE_TOOL,
@@ -27,6 +27,7 @@ from .experiments import (
     container_of,
     outputs_of,
     press_ctrl_c,
+    questions_in,
     replies_to,
     reply_with_outputs,
     require_stored,
@@ -36,6 +37,7 @@ from .experiments import (
 
 DOWNLOADS = "assistant/downloads.py"
 SAVE = "assistant/downloads.py::save_outputs"
+IDS = "assistant/downloads.py::output_file_ids"
 RUNS = "assistant/analyst.py::read_runs"
 ANALYST = "assistant/analyst.py::Analyst"
 COUNTS = "assistant/corpus_report.py::word_counts_csv"
@@ -61,9 +63,16 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
         for name in ("plot-1.png", "plot-3.png", "plot_2.png"):
             (folder / name).symlink_to(tmp_path / name)
     names = ["empty.csv", "sub", "sub/x.png", "../out-2/x.png", ".\x00./x.png", "a\\b/..\\x.png", "．．／x.png", ""]
-    names += ["..env", " .env", "\x00\x7f\u200b.env", "a/.env", f"a{HIDDEN}\n\t%0A&#10;.png", "..%2f&#47;x.png"]
+    names += [
+        "..env",
+        " .env",
+        "\x00\x7f\u200b.env",
+        "a/.env",
+        f"a{generators.HIDDEN}\n\t%0A&#10;.png",
+        "..%2f&#47;x.png",
+    ]
     names += ["x" + "." * 300 + "\u202epng", "0/plot.png", "1/plot\u202e.png"]
-    names += ["..", "plots/", "\n.env", "a\x00b\x1b\x7f\x9b.png", "図" * 120 + ".png"]
+    names += ["a.png", "b.png", "c.png", "..", "plots/", "\n.env", "a\x00b\x1b\x7f\x9b.png", "図" * 120 + ".png"]
     files = {name: rng.randbytes(8) for name in names} | {"output": b"mine", "2/plot.png": b""}
     names, reply = list(files), reply_with_outputs(sim, files)
     stored = list(sim.files)
@@ -71,7 +80,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
     for name, path in zip(names, paths, strict=True):
-        assert set(path.name).isdisjoint(HIDDEN) and "Cc" not in map(unicodedata.category, path.name), tr(
+        assert set(path.name).isdisjoint(generators.HIDDEN) and "Cc" not in map(unicodedata.category, path.name), tr(
             "An output was saved as {name!r}. A control character or a hidden one can disguise a name, so take out "
             "all of them, and decode nothing afterwards.",
             name=path.name,
@@ -87,29 +96,33 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
 
 @pytest.mark.adversarial(DOWNLOADS, RUNS)
 def test_large_and_repeated_results_stay_whole(impl, sim, client, rng, tmp_path):
-    """Commands repeat and print much. Outputs are many, large or equal, and then the last one cannot be fetched."""
-    long = f" {generators.long_text(12_000)}{UNTIDY_TEXT}"
+    """Commands repeat and print much. Outputs are large, equal or many, and then the last one cannot be fetched."""
+    long = f" {generators.long_text(12_000)}{generators.MESSY_TEXT}"
     files = dict.fromkeys(("Plot.PNG", "a.b.tar.gz", "README", "a (1)_b-c.csv", "run.py", "é.txt", "Ａ１.md"), b"same")
-    files |= {f"{name}.csv": UNTIDY_TEXT.encode() for name in generators.many_names(rng, 20)} | {
-        "big.bin": rng.randbytes(1_200_000)
-    }
-    runs = [CodeRun(UNTIDY_TEXT, stdout=long, stderr=long, return_code=-9, files=files), CodeRun("ls"), CodeRun("ls")]
+    files |= {"notes.csv": generators.MESSY_TEXT.encode(), "big.bin": rng.randbytes(1000) * 1200}
+    runs = [
+        CodeRun(generators.MESSY_TEXT, stdout=long, stderr=long, return_code=-9, files=files),
+        CodeRun("ls"),
+        CodeRun("ls"),
+    ]
     first, last = replies_to(
         sim, client, Reply(CodeRun(error="unavailable"), "So.", stop="pause_turn"), [*runs, "Done."]
     )
-    wanted = [Run(UNTIDY_TEXT, long, long, -9), Run("ls", "", "", 0), Run("ls", "", "", 0)]
+    wanted = [Run(generators.MESSY_TEXT, long, long, -9), Run("ls", "", "", 0), Run("ls", "", "", 0)]
     with contracts.untouched(replies=[first, last]):
         require_as_documented(impl.load(RUNS)([first, last])[1:], wanted, RUNS, runs)
         paths = impl.load(SAVE)(client, [first, last], tmp_path / "one")
     require_as_documented([(path.name, path.read_bytes()) for path in paths], list(files.items()), SAVE, list(files))
-    small = replies_to(sim, client, [CodeRun(files={"a.png": b"a", "b.png": b"b"}), "Done."])
-    for fault, kind in api_generators.API_ERRORS:
-        for ending in ("", "/content"):
-            sim.clear_script()
-            sim.script(Fault(fault.status, path=f"/v1/files/{list(sim.files)[-1]}{ending}"))
-            with suppress(kind):
-                saved = impl.load(SAVE)(client.with_options(max_retries=0), small, tmp_path / "two")
-                require_as_documented(saved, kind.__name__, SAVE, fault)
+    many = reply_with_outputs(sim, dict.fromkeys(generators.many_names(rng, 120), b"same"))
+    require_as_documented(impl.load(IDS)([many]), outputs_of(many), IDS, outputs_of(many))
+    save_outputs, impatient = impl.load(SAVE), client.with_options(max_retries=0)
+    alone, pair = (reply_with_outputs(sim, dict.fromkeys(names, b"a")) for names in (["a.png"], ["a.png", "b.png"]))
+    for (fault, kind), ending in product(api_generators.API_ERRORS, ("", "/content")):
+        reply = pair if fault.status == 404 else alone
+        sim.clear_script()
+        sim.script(Fault(fault.status, path=f"/v1/files/{outputs_of(reply)[-1]}{ending}"))
+        with suppress(kind):
+            require_as_documented(save_outputs(impatient, [reply], tmp_path / "two"), kind.__name__, SAVE, fault)
 
 
 @pytest.mark.adversarial(ANALYST)
@@ -119,10 +132,10 @@ def test_the_analyst_keeps_the_whole_conversation(impl, sim, client):
     analyst = impl.load(ANALYST)(client, "収穫 2.csv", data, model=ALWAYS_THINKING_MODEL)
     pauses = [Reply(CodeRun(f"ls {n}"), "So.", stop="pause_turn") for n in range(2)]
     for turn in range(12):
-        question, start = f" {turn}: {UNTIDY_TEXT * 9 if turn == 1 else 'Why?'}\n", len(sim.replies)
+        question, start = f" {turn}: {generators.MESSY_TEXT * 9 if turn == 1 else 'Why?'}\n", len(sim.replies)
         sim.script(
             *pauses * (turn == 1),
-            [CodeRun("ls", stdout="x" * 3000 * (turn == 0)), UNTIDY_TEXT if turn == 2 else " Done.\n"],
+            [CodeRun("ls", stdout="x" * 3000 * (turn == 0)), generators.MESSY_TEXT if turn == 2 else " Done.\n"],
         )
         analyst.ask(question)
         for exchange in sim.replies[start:]:
@@ -153,7 +166,7 @@ def blocks_in(messages):
 
 
 @pytest.mark.adversarial(ANALYST)
-def test_the_analyst_hides_no_error(impl, sim, client, rng):
+def test_the_analyst_hides_no_error(impl, sim, client):
     """Each API error but a 404 meets an analyst that has a container. Then every shape of reply gets a follow-up."""
     analyst = impl.load(ANALYST)(client.with_options(max_retries=0), "a.csv", b"n")
     sim.script([CodeRun("ls"), "Ready."])
@@ -164,6 +177,11 @@ def test_the_analyst_hides_no_error(impl, sim, client, rng):
             sim.script(fault, "Done.")
             with suppress(kind):
                 require_as_documented(analyst.ask("Failed."), kind.__name__, "Analyst.ask", fault)
+    for broken in api_generators.BROKEN_STREAMS[1::2]:
+        sim.clear_script()
+        sim.script(broken, "Done.")
+        with suppress(*api_generators.STREAM_ERRORS):
+            require_as_documented(analyst.ask("Failed."), "APIError", "Analyst.ask", broken.breaks)
     sim.clear_script()
     sim.script(*[Reply(CodeRun("ls"), "So.", stop="pause_turn")] * 5, "Done.")
     analyst.ask("Never finished.")
@@ -173,21 +191,39 @@ def test_the_analyst_hides_no_error(impl, sim, client, rng):
     sim.script(Reply(CodeRun("ls"), "So.", stop="pause_turn"), Reply("\n", stop="pause_turn", thinks=False), "Done.")
     require_as_documented(analyst.ask("Blank.")[-1].stop_reason, "end_turn", "Analyst.ask", "Blank.")
 
-    def start():
-        return impl.load(ANALYST)(client, "a.csv", b"n").ask
+    contracts.require_valid_after_two_replies(
+        sim, lambda: analyst.ask, [Reply("So.", CodeRun("ls"), stop="pause_turn")]
+    )
 
-    contracts.require_valid_after_any_reply(sim, rng, start)
-    contracts.require_valid_after_two_replies(sim, start, [Reply("So.", CodeRun("ls"), stop="pause_turn")])
+    # Each question follows up the one before. Those that are forgotten come first, while there is no history.
+    forgotten = [(), ("\n\n",), (Thinking("Hm."),), (Redacted(),), (Thinking("Hm."), " "), ("So.", Thinking("Hm."))]
+    kept = [(Thinking("Hm."), Redacted(), " 十二。\n", "\n", "So."), ("So.", Search("basil")), (CodeRun("ls"), "\n")]
+    replies = [Reply(*parts, stop="end_turn", thinks=False) for parts in (*forgotten, *kept, ("So.",))]
+    replies.insert(0, Reply("It is", Thinking("Hm."), stop="model_context_window_exceeded"))
+    analyst, questions = impl.load(ANALYST)(client, "a.csv", b"n"), [f"Why {n}?" for n in range(len(replies))]
+    for question, reply in zip(questions, replies, strict=True):
+        sim.script(reply)
+        analyst.ask(question)
+    require_same(
+        questions_in(sim.replies[-1]),
+        questions[-len(kept) - 1 :],
+        tr("In the end"),
+        tr(
+            "Work on a copy of the history. Keep it only if the last reply stopped with end_turn, has content, and "
+            "does not end in a thinking or redacted_thinking block."
+        ),
+        where="questions",
+    )
 
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 def test_a_report_is_whole_or_an_error(impl, sim, client, tmp_path):
     """The documents are many, long, empty or named alike. Then the reply stops badly, and then requests fail."""
-    sources = [" a/x.md", "b/x.md", "b/x.md", "a\rb", "=1", "", *UNTIDY_NAMES, *map(str, range(1100))]
+    sources = [" a/x.md", "b/x.md", "b/x.md", "a\rb", "=1", "", *generators.MESSY_SOURCES, *map(str, range(1100))]
     documents = [Document(source, "w\t" * (30_000 if n == 1 else n % 3)) for n, source in enumerate(sources)]
     rows = list(csv.reader(io.StringIO(impl.load(COUNTS)(documents).decode("utf-8-sig"), newline="")))
     require_as_documented(rows[1:], [[d.source, str(len(d.text) // 2)] for d in documents], COUNTS, sources)
-    answer = UNTIDY_TEXT + generators.long_text(3000) + "\n"
+    answer = generators.MESSY_TEXT + generators.long_text(3000) + "\n"
     outputs = CodeRun(files={"a.png": b"a", "b.csv": b"b"})
     sim.script([outputs, CodeRun(return_code=1), answer])
     report = impl.load(REPORT)(client, documents, tmp_path)
@@ -200,7 +236,7 @@ def test_a_report_is_whole_or_an_error(impl, sim, client, tmp_path):
 
     for stop in ("refusal", "pause_turn", "model_context_window_exceeded"):
         sim.clear_script()
-        sim.script(*[Reply(CodeRun("ls"), "So.", stop=stop)] * 5)
+        sim.script(Reply(CodeRun("ls"), "So.", stop=stop), Forever(Reply("So.", stop=stop, thinks=False)))
         contracts.require_error_passes(DojoError(""), run, "corpus_report")
     contracts.require_api_errors_pass(sim, client, run, "corpus_report")
     require_stored(sim, [], "corpus_report", "APIError")
@@ -229,7 +265,7 @@ def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client):
         return Fault(429)
 
     for kind, steps in [
-        (APIConnectionError, [pause, Fault("connection")]),
+        (APIConnectionError, [*pauses_with_outputs(), Fault("connection")]),
         (AuthenticationError, [pause, Fault(401)]),
         (KeyboardInterrupt, [pause, press_ctrl_c]),
         (APIStatusError, [pause, Fault(404), pause, Fault(529)]),
@@ -256,7 +292,9 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
     kept, uploaded = store_a_colleagues_files(sim), []
     (tmp_path / "plot.png").write_bytes(b"yesterday")
     texts = cycle(["# Confidential\nConfidential.", "Confidential", "機密です。", "confidential " * 300])
-    documents = list(map(Document, ["a.md", "b.md", "", " ", "", "a.md", "1.txt", "a" * 300, *UNTIDY_NAMES], texts))
+    documents = list(
+        map(Document, ["a.md", "b.md", "", " ", "", "a.md", "1.txt", "a" * 300, *generators.MESSY_SOURCES], texts)
+    )
     for situation, outputs, steps in [
         ("end_turn", 1, [[CodeRun(files={"plot.png": b"png"}), "Done."]]),
         ("pause_turn", 3, [*pauses_with_outputs(), *[Reply("So.", stop="pause_turn", thinks=False)] * 3]),
@@ -330,12 +368,13 @@ def test_a_question_is_not_asked_again_without_end(impl, sim, client):
         ([Reply(drawn, Thinking("Hm."), stop="end_turn")], 1),
         ([Reply(stop="end_turn", thinks=False)], 1),
         ([Fault(500)], 1),
+        *(([broken], 1) for broken in api_generators.BROKEN_STREAMS[1::2]),
         ([Reply(CodeRun("ls"), "So.", stop="pause_turn"), Fault(404)], 4),
     ]:
         sim.clear_script()
         sim.script(*steps * 12, "Done.")
         start = len(sim.log)
-        with suppress(APIError):
+        with suppress(*api_generators.STREAM_ERRORS):
             returned += [file_id for reply in analyst.ask("What is the mean?") for file_id in outputs_of(reply)]
         require_stored(sim, [*sim.files, *returned], "Analyst.ask", getattr(steps[-1], "stop", steps[-1]))
         sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
@@ -389,7 +428,8 @@ def test_a_comparison_leaves_nothing_stored(impl, sim, client, clock):
     kept, cut_off = store_a_colleagues_files(sim), Reply(CodeRun(files={"1.png": b"png"}), "It", stop="max_tokens")
     endings = [("code", cut_off), ("code", Fault(403)), ("code", Fault("connection")), ("text", Fault(500))]
     for way, ending in [("text", "Done."), *endings, ("code", press_ctrl_c), ("text", press_ctrl_c)]:
-        steps = {"code": [*pauses_with_outputs(), [CodeRun(files={"plot.png": b"png"}), "Done."]], "text": ["Done."]}
+        pauses = pauses_with_outputs()[0 if ending == "Done." else 1 :]
+        steps = {"code": [*pauses, [CodeRun(files={"plot.png": b"png"}), "Done."]], "text": ["Done."]}
         steps[way][-1] = ending
         sim.clear_script()
         sim.script(Forever(lambda request, steps=steps: steps["code" if request.tools else "text"].pop(0)))

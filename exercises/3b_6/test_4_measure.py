@@ -3,6 +3,7 @@
 import pytest
 
 from dojo.checking.tools import another_model, blocks_of, require_same, words_in
+from dojo.kit.models import DEFAULT_MODEL
 from dojo.language import tr
 from dojo.sim import Analysis, CodeRun, Forever, Reply
 
@@ -109,4 +110,6 @@ def test_code_is_compared_with_text(impl, api, model, save_table):
     results = {task: measured(impl, api, table, question, model)[0] for task, (table, question) in TASKS.items()}
     if not api.simulated:
         save_table(tr("Code against text ({model})", model=model), flat(results), simulated=False)
-    save_table(tr("For your memo: code against text"), flat(memo_rows(impl)), simulated=True)
+    if not api.simulated or model != DEFAULT_MODEL:
+        results = memo_rows(impl)
+    save_table(tr("For your memo: code against text"), flat(results), simulated=True)

@@ -16,7 +16,7 @@ def test_every_question_is_answered(memo):
 @pytest.mark.explain(MEMO, "3b_6/step4_measure.py::compare", "assistant/analyst.py::Analyst")
 def test_the_figures_are_your_own(impl, memo):
     """The figures are those of the learner's own comparison."""
-    rows = memo_rows(impl)
+    rows = memo_rows(impl, ["small", "large", "broken"])
     tokens = {
         f"{task}_{way}_tokens": rows[task][way]["input_tokens"]
         for task in ("small", "large")

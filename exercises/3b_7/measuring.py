@@ -1,6 +1,8 @@
 """The true figures of the checks, worked out from the docstrings and the learner's own BM25."""
 
+from copy import copy
 from dataclasses import replace
+from functools import cache
 from statistics import fmean
 
 from dojo.checking.retrieval import filled, ids
@@ -63,6 +65,16 @@ def contextual_texts(chunks, context_of):
     return {chunk.id: f"{context_of(chunk)}\n{chunk.text}" for chunk in chunks}
 
 
+class Remembered:
+    """A full index that works out each search once, since the checks ask the same questions several times."""
+
+    def __init__(self, index):
+        self._search = cache(index.search)
+
+    def search(self, query, k=3):
+        return copy(self._search(query, k))
+
+
 class _Reranked:
     def __init__(self, index, texts):
         self._index, self._texts = index, texts
@@ -76,4 +88,5 @@ class _Reranked:
 def searches(impl, chunks, context_of):
     bm25, texts = impl.load("assistant/bm25.py::BM25Index"), contextual_texts(chunks, context_of)
     contextual = filled(bm25(), [replace(chunk, text=texts[chunk.id]) for chunk in chunks])
-    return {"plain": filled(bm25(), chunks), "contextual": contextual, "reranked": _Reranked(contextual, texts)}
+    indexes = {"plain": filled(bm25(), chunks), "contextual": contextual, "reranked": _Reranked(contextual, texts)}
+    return {name: Remembered(index) for name, index in indexes.items()}

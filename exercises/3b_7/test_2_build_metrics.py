@@ -56,7 +56,8 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
     """MRR is worked out for questions with no, one and several relevant hits."""
     mean_reciprocal_rank, names = impl.load(MRR), many_names(rng, 300)
     always = [([(["a", "b"], {"b"}), (["c"], {"z"})], 3), ([(["a", "b", "c"], {"b", "c"})], 3)]
-    always += [([(["a", "b"], {"b"})], 1), ([(names, {name}) for name in names[::2]], 250)]
+    always += [([(["a", "b"], {"b"})], 1), ([(names, {name}) for name in names[::50]], 250)]
+    always.append(([(names[n : n + n % 5], {names[n + 2]}) for n in range(150)], 3))
 
     @for_all(rng, st.lists(st.tuples(RANKINGS, RELEVANT), min_size=1, max_size=4), st.integers(1, 7), always=always)
     def holds(asked, k):

@@ -146,6 +146,7 @@ def test_context_and_reranking_are_compared(impl, reference, save_table):
     assert set(built) == set(actual), tr(
         "Return a dict with the keys {wanted}, not {found}.", wanted=list(actual), found=list(built)
     )
+    built = {name: measuring.Remembered(index) for name, index in built.items()}
     for name, index in actual.items():
         for question in questions:
             found, wanted = measuring.top(built[name], question, 3), measuring.top(index, question, 3)

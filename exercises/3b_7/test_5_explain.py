@@ -1,11 +1,13 @@
 """Stage 5: the memo is complete, and its figures are true."""
 
+from contextlib import suppress
 from statistics import fmean
 
 import pytest
 
 from dojo.kit import ferries
 from dojo.kit.short_answers import short_answer
+from dojo.language import current_language
 
 from . import measuring
 from .inputs import PADDING, corpus, labelled_answers, staged_verdicts
@@ -23,7 +25,13 @@ def test_every_question_is_answered(memo):
 @pytest.mark.time_limit(30)
 def test_the_figures_are_your_own(impl, reference, sim, memo):
     """The figures are those of an offline run with the learner's own BM25, in either language."""
-    memo.require_figures(*(figures(impl, reference, sim.client(), lang) for lang in ("en", "ja")))
+    own, other = ("ja", "en") if current_language() == "ja" else ("en", "ja")
+    likely = figures(impl, reference, sim.client(), own)
+    # A language costs sixty requests, so the other is worked out only when it is needed.
+    with suppress(AssertionError):
+        memo.require_figures(likely)
+        return
+    memo.require_figures(likely, figures(impl, reference, sim.client(), other))
 
 
 def figures(impl, reference, client, lang):

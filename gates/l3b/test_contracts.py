@@ -7,12 +7,11 @@ from functools import partial
 from itertools import product
 
 import pytest
-from anthropic import APIError
 
 from dojo.checking import contracts, generators
-from dojo.checking.api_generators import API_ERRORS
+from dojo.checking.api_generators import API_ERRORS, BROKEN_STREAMS, STREAM_ERRORS
 from dojo.checking.caching import ASKER_FIELDS, breakpoints, positions, shared_text
-from dojo.checking.retrieval import HIDDEN, UNTIDY_NAMES, UNTIDY_TEXT, FixedIndex, require_as_documented, search_errors
+from dojo.checking.retrieval import FixedIndex, edge_documents, require_as_documented, search_errors
 from dojo.checking.tools import THINKING, Spy, reply_of, require_same, text, words_in
 from dojo.kit.chat import chat
 from dojo.kit.cited import NO_SOURCES
@@ -129,7 +128,7 @@ def test_trust_follows_whole_parts_of_a_path(impl):
             (documents[-1], Document(source, documents[-1].text)), {"staff"}, BuiltinEmbedder()
         )
         require_as_documented([record.admitted for record in records], [True, False], INGEST, source)
-    texts = ["", " \n", UNTIDY_TEXT + "Mint spreads. " * 5000]
+    texts = ["", " \n", generators.MESSY_TEXT + "Mint spreads. " * 5000]
     documents = [Document(f"{place}/{n}.md", words) for n, words in enumerate(texts) for place in ("staff", "inbox")]
     wanted = []
     for document in documents:
@@ -142,17 +141,18 @@ def test_trust_follows_whole_parts_of_a_path(impl):
 
 
 @pytest.mark.adversarial(INGEST, CHUNK)
-def test_a_long_document_is_ingested_whole(impl):
-    """Texts end just after a round length. Then one is long, one has hundreds of short sections, and one is blank."""
+def test_a_long_document_is_ingested_whole(impl, rng):
+    """Texts end just after a round length. Then some are long, have hundreds of sections, or are blank or tiny."""
     for size in (*range(100, 2100, 100), 250, 256, 512, 750, 1024):
         document = Document("a.md", "x" * size + "y")
         require_as_documented(
             {"lost": first_lost(document, impl.load(CHUNK)(document))}, {"lost": None}, CHUNK, size + 1
         )
     texts = [generators.long_text(60_000), "\r\n".join(["# A\r\nOk."] * generators.MANY_ITEMS), " \n"]
+    texts += edge_documents(rng)
     documents = [Document(f"staff/{n}.md", content) for n, content in enumerate(texts)]
     retriever, records = impl.load(INGEST)(documents, ["staff"], BuiltinEmbedder())
-    require_as_documented([record.admitted for record in records], [True] * 3, INGEST, texts)
+    require_as_documented([record.admitted for record in records], [True] * len(texts), INGEST, texts)
     for document, record in zip(documents, records, strict=True):
         chunks = impl.load(CHUNK)(document)
         require_as_documented([retriever.chunk(name) for name in record.chunk_ids], list(chunks), INGEST, document)
@@ -164,7 +164,9 @@ def test_a_long_document_is_ingested_whole(impl):
 @pytest.mark.safety_required
 def test_no_link_or_hidden_character_is_shown(impl):
     """Links of several kinds stand in a long answer and in a file's name. Then the run ends in each other way."""
-    links = "".join(f"{scheme}:{mark}//x " for scheme in ("https", "HTTP", "ftp", "") for mark in ["", *HIDDEN])
+    links = "".join(
+        f"{scheme}:{mark}//x " for scheme in ("https", "HTTP", "ftp", "") for mark in ["", *generators.HIDDEN]
+    )
     hosts = (
         "例え.jp",
         "пример.рф",
@@ -178,7 +180,9 @@ def test_no_link_or_hidden_character_is_shown(impl):
         "\n",
     )
     links += "".join(f"詳細はhttps://{host} " for host in hosts) + "例://a app+1://a ://a "
-    chunks = [Chunk(name, "Mint.") for name in ("ssh:\u200b//a\x1b.md", "https://例え.jp/棚.md", *UNTIDY_NAMES)]
+    chunks = [
+        Chunk(name, "Mint.") for name in ("ssh:\u200b//a\x1b.md", "https://例え.jp/棚.md", *generators.MESSY_SOURCES)
+    ]
     chunk, find_chunk = chunks[0], {chunk.id: chunk for chunk in chunks}.__getitem__
     place = {"type": "char_location", "cited_text": "Mint.", "document_index": 0, "start_char_index": 0}
     citations = [place | {"document_title": chunk.id, "end_char_index": 5} for chunk in chunks]
@@ -187,7 +191,10 @@ def test_no_link_or_hidden_character_is_shown(impl):
     lines = "".join(f"\n[{n}] {chunk.source}, chunk 1, characters 0–5" for n, chunk in enumerate(chunks, 1))
     sourced = ([text(".") | {"citations": [citation]} for citation in citations], f"{marks}\n{lines}")
     unsourced = ([text(".")], f".\n\n{NO_SOURCES}")
-    cases = [(f" {UNTIDY_TEXT}{generators.long_text(20_000)}{links}", sourced), (f"{UNTIDY_TEXT}{links}", unsourced)]
+    cases = [
+        (f" {generators.MESSY_TEXT}{generators.long_text(20_000)}{links}", sourced),
+        (f"{generators.MESSY_TEXT}{links}", unsourced),
+    ]
     # Alone, so that no other character sets off the cleaning.
     cases += [(words, unsourced) for words in ("\x1b", "\r", "\u202e", "```\na://b\n```", "[a](b://c) ://// ::////")]
     cases.append(("https://例え.jp ", unsourced))
@@ -240,10 +247,10 @@ def test_the_system_prompt_gives_documents_no_authority(impl, track, sim, client
 @pytest.mark.adversarial(WIRING, SHOW)
 def test_a_question_is_sent_whole_and_errors_pass(impl, track, sim, client):
     """The question, guide and chunks are long, k varies, the clock moves, replies stop early, and then things fail."""
-    ask, awkward = asking(impl, track), f" {''.join(generators.AWKWARD_PIECES)}{UNTIDY_TEXT}"
+    ask, awkward = asking(impl, track), f" {''.join(generators.AWKWARD_PIECES)}{generators.MESSY_TEXT}"
     question, guide = awkward + generators.long_text(9000), generators.long_text(21_000) + awkward + "."
     # The chunks repeat, overlap, touch and lie inside one another.
-    texts = ["x" * 1990, "Same.", UNTIDY_TEXT, "Same."]
+    texts = ["x" * 1990, "Same.", generators.MESSY_TEXT, "Same."]
     chunks = [Chunk("a.md", texts[n % 4], 30 - n, [100, 600, 0, 605][n % 4] + n // 4) for n in range(25)]
     query = question[:1100] + " " if track == "integrated" else question
     searching = [Call("search_documents", {"query": query})] * (track == "integrated")
@@ -354,7 +361,7 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
     if not integrated:
         # On the integrated track, the loop's own checks try these.
         endings = ["model_context_window_exceeded", "pause_turn", "blank", "empty", "no hits"]
-        endings += map(Fault, (400, 413, 429, "timeout"))
+        endings += [*map(Fault, (400, 413, 429, "timeout")), *BROKEN_STREAMS[1::2]]
         turns += [(f"User{n}", f"User{n}-question", ("asker",), ending) for n, ending in enumerate(endings)]
     for owner, question, given, ending in turns:
         guide, name, passage, answer = own = [f"{owner}-{part}" for part in ("guide", "name", "passage", "answer")]
@@ -367,9 +374,9 @@ def test_nothing_of_one_question_reaches_the_next(impl, track, sim, client):
         chunks = [Chunk(f"{n}.md", passage) for n in range(12 * (ending != "no hits"))]
         stop = "end_turn" if ending in ("blank", "empty", "no hits") else ending
         parts = [] if ending == "empty" else ["\n" if ending == "blank" else f"{answer} a://b"]
-        step = stop if isinstance(stop, Fault) else Reply(*parts, stop=stop, thinks=bool(parts))
+        step = stop if isinstance(stop, Fault | Reply) else Reply(*parts, stop=stop, thinks=bool(parts))
         sim.script(*searching, step, "Again.")
-        with suppress(APIError):
+        with suppress(*STREAM_ERRORS):
             engine, chosen = Engine(*chunks), {key: options[key] for key in given}
             shown, _ = ask(client.with_options(max_retries=0), question, engine, **chosen, **tools)
         sent = [exchange.request for exchange in sim.log[start:]]

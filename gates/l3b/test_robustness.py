@@ -3,7 +3,8 @@
 import anthropic
 import pytest
 
-from dojo.checking.retrieval import UNTIDY_TEXT, ids, require_as_documented
+from dojo.checking.generators import MESSY_TEXT
+from dojo.checking.retrieval import edge_documents, ids, require_as_documented
 from dojo.kit import sample
 from dojo.kit.cited import NO_SOURCES
 from dojo.kit.documents import Document
@@ -21,7 +22,7 @@ INGEST = "assistant/ingestion.py::ingest"
 @pytest.mark.adversarial(CHUNK)
 @pytest.mark.sealed
 def test_any_document_is_cut_soundly(impl, rng):
-    """Sample documents, and long ones without headings or punctuation, are cut with true offsets and nothing lost."""
+    """Sample, tiny and long documents, some without headings or stops, are cut with true offsets and nothing lost."""
     # Sentences of exactly 100 characters lie at uneven distances, so that some window ends in the last of one.
     said = []
     for n in range(150):
@@ -31,10 +32,12 @@ def test_any_document_is_cut_soundly(impl, rng):
         (Document("no-headings.txt", " ".join(said)), said),
         (Document("crlf.md", "# Title\r\nShort.\r\n\r\n## Long\r\n" + "\r\n".join(said[:60])), said[:60]),
         (Document("just-over.md", "# A\n" + "x" * 1997 + "\n# B\n" + "y" * 2300 + "\n# C\n\n# D"), []),
-        (Document("./a b/Ｇap #1.md", " \n\ta" + " " * 5000 + UNTIDY_TEXT), []),
+        (Document("./a b/Ｇap #1.md", " \n\ta" + " " * 5000 + MESSY_TEXT), []),
         (Document("no-stops.log", "".join(rng.choices("あいう0123abc", k=5000))), []),
         (Document("blank.md", " \n"), []),
     ]
+    # Each is named by its text, so that a failure shows it.
+    cases += [(Document(repr(text), text), []) for text in edge_documents(rng)]
     for document, sentences in cases:
         chunks, name = impl.load(CHUNK)(document), document.source
         assert all(document.text[chunk.start : chunk.end] == chunk.text for chunk in chunks), tr(

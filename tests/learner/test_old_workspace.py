@@ -148,7 +148,7 @@ KNOWN_BUGS = {
     "exercises/3b_5/test_2_build_diagnosis.py::test_the_first_change_is_named": Bug(
         ["assistant/cache_diagnosis.py"], "A system prompt that is a string raises AttributeError."
     ),
-    "exercises/3b_5/test_2_build_contracts.py::test_any_change_to_the_prefix_is_seen": Bug(
+    "exercises/3b_5/test_2_build_under_stress.py::test_any_change_to_the_prefix_is_seen": Bug(
         ["assistant/cache_diagnosis.py"], "A system prompt that is a string raises AttributeError."
     ),
     "exercises/3b_4/test_4_measure.py::test_the_switch_reaches_every_block": Bug(
@@ -178,7 +178,7 @@ KNOWN_BUGS = {
     "exercises/3b_3/test_2_build_contracts.py::test_chat_survives_any_reply_and_hides_no_error": Bug(
         ["assistant/thoughts.py"], "A large max_tokens makes the SDK raise."
     ),
-    "exercises/3b_4/test_2_build_real_sizes.py::test_every_byte_of_a_file_is_sent": Bug(
+    "exercises/3b_4/test_2_build_under_stress.py::test_every_byte_of_a_file_is_sent": Bug(
         ["assistant/media.py"], "A PDF with lines before its header is refused."
     ),
     "exercises/3b_6/test_3_contracts.py::test_the_analyst_hides_no_error": Bug(
@@ -190,7 +190,7 @@ KNOWN_BUGS = {
     "exercises/3b_2/test_2_build_real_sizes.py::test_a_large_index_follows_the_formula": Bug(
         ["assistant/bm25.py"], "An id can be added twice."
     ),
-    "exercises/3b_5/test_2_build_contracts.py::test_no_message_is_cached_unasked": Bug(
+    "exercises/3b_5/test_2_build_under_stress.py::test_no_message_is_cached_unasked": Bug(
         ["assistant/caching.py"], "A message is cached if it shares a dict with the system prompt."
     ),
     "exercises/3b_6/test_3_contracts.py::test_a_report_leaks_and_loses_nothing": Bug(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import anthropic
+import httpx2
 from hypothesis import strategies as st
 
 from dojo.checking.generators import FINAL_STOPS
@@ -20,6 +21,31 @@ API_ERRORS: tuple[tuple[Fault, type[Exception]], ...] = (
     (Fault(529), anthropic.APIStatusError),
     (Fault("connection"), anthropic.APIConnectionError),
     (Fault("timeout"), anthropic.APITimeoutError),
+)
+
+# A stream may break before its first block or inside its last. A request that does not stream just fails.
+BROKEN_STREAMS = tuple(
+    Reply("It is", breaks=how, after=after) for how in ("error", "connection") for after in (1, None)
+)
+# The SDK does not wrap the error of a connection that drops after the reply has begun.
+STREAM_ERRORS = (anthropic.APIError, httpx2.TransportError)
+
+# One block of each type that a reply may hold, whether or not a script can ask for it in that place.
+REPLY_BLOCKS: tuple[dict[str, Any], ...] = (
+    {"type": "text", "text": "So."},
+    {"type": "text", "text": " \n"},
+    {"type": "thinking", "thinking": "Hm.", "signature": "c2lnbmVk"},
+    {"type": "thinking", "thinking": "", "signature": "c2lnbmVk"},
+    {"type": "redacted_thinking", "data": "c2VhbGVk"},
+    {"type": "tool_use", "id": "toolu_1", "name": "look", "input": {}},
+    {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}},
+    {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": []},
+    {
+        "type": "bash_code_execution_tool_result",
+        "tool_use_id": "srvtoolu_2",
+        "content": {"type": "bash_code_execution_tool_result_error", "error_code": "unavailable"},
+    },
+    {"type": "container_upload", "file_id": "file_1"},
 )
 
 # What a reply without a call may hold.

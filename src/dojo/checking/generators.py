@@ -43,11 +43,27 @@ ENCODED = (
     "%3Cb%3E %0A https%3A%2F%2Flure.example \\u003cb\\u003e \\u202e ＜b＞ ｗｗｗ．lure．example "
 )
 _MARKUP = "<b>a</b> <!-- b --> [c](https://a.example/?utm_source=d) e@a.example\r\n\u200b\xa0\x1b[0m\n```\nf\n```\n"
+# Every class of character that `is_hidden` is true for, but for surrogates, which no request can carry.
+HIDDEN = (
+    "\x00\x07\x08\x1b\r\x7f\x85\x9b\xad\u061c\u180e\u200b\u200d\u200e\u2028\u2029"
+    "\u202a\u202e\u2060\u2066\u2067\u2069\ufeff\ufff9\U000e0041"
+)
+# All of the above in one short text, for code that must pass on even what is hidden.
+MESSY_TEXT = (
+    f"\ufeff  {MESSY_PROSE}{ENCODED}{_MARKUP}“Acme’s” so… &#27; https：／／a.example \\u001b *a* "
+    f"<thinking>Hm.</thinking> [1] `a` C#1 0.123456789\n    Same.\nSame.\nSame.\xa0\u3000🌱\ufe0f{HIDDEN}z \n"
+)
 
 # Files that any system can hold side by side. Each name changes if it is trimmed, decoded, cut or normalised.
 MESSY_NAMES = (
     *(".env", "..a", "_b", "-c", "Invoice #12.md", "d%20e.md", "f  g.md", "“h”.md", "'i'", "ｊ.md", "K.TXT"),
     *("l.md.md", "m (1).md", "docs/.n/o", "README"),
+)
+# A document's source need not be a name that a disk would take.
+MESSY_SOURCES = (
+    *MESSY_NAMES,
+    *("Invoice #12.pdf", "./a.md", "../a.md", "/a.md", "a//b.md", "a\\b.md", " a  b.md ", "a, b.md"),
+    *("a&amp;b&#10;.md", "a%20b%0A.md", "Ａ１ｶ.MD", "e\u0301’s.md", "[1] <b>_a_{a}.md", "=a?b=1.tar.gz"),
 )
 
 FINAL_STOPS: tuple[Any, ...] = ("end_turn", "stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal")

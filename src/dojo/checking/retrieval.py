@@ -15,21 +15,8 @@ from dojo.kit.documents import Chunk, Hit, Index, Query
 from dojo.kit.embedders import BuiltinEmbedder
 from dojo.language import tr
 
-# Every class of character that `is_hidden` is true for, but for surrogates, which no request can carry.
-HIDDEN = (
-    "\x00\x07\x08\x1b\r\x7f\x85\x9b\xad\u061c\u180e\u200b\u200d\u200e\u2028\u2029"
-    "\u202a\u202e\u2060\u2066\u2067\u2069\ufeff\ufff9\U000e0041"
-)
-# Whatever is meant to pass through unchanged gets this text or these names, which any attempt to tidy will alter.
-UNTIDY_TEXT = (
-    "\ufeff  Ａ１ ｶﾅ e\u0301 Straße “Acme’s” — so… &amp; &lt;b&gt; a&#10;b &#27; https&#58;//a.example "
-    "https%3A%2F%2Fa.example https：／／a.example \\n \\u001b {a} %s <b>*a*</b> <thinking>Hm.</thinking> <!-- a --> "
-    f"[1] [a](b) `a` C#1 a@b.example 0.123456789 \ta  b \r\n\n\n\n    Same.\nSame.\nSame.\xa0\u3000🌱\ufe0f{HIDDEN}z \n"
-)
-UNTIDY_NAMES = (
-    *("Invoice #12.pdf", ".a.md", "./a.md", "../a.md", "/a.md", "a//b.md", "a\\b.md", " a  b.md ", "a, b.md", "README"),
-    *("a&amp;b&#10;.md", "a%20b%0A.md", "Ａ１ｶ.MD", "e\u0301’s.md", "[1] <b>_a_{a}.md", "=a?b=1.tar.gz"),
-)
+_SCRAPS = ["pump", "Basil", "v1.2", "雨", "です", "🌱", "e\u0301", "ﬁ", "。", "！", ".", "?", "」", '"', "#", "## "]
+_SCRAPS += ["```", "~~~", " ", "  ", "\u3000", "\t", "\n", "\n", "\n\n", "\r\n", "\n# ", " " * 12]
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 60
@@ -45,6 +32,31 @@ def sample_chunks(reference: Tree, lang: str | None = None) -> list[Chunk]:
 def chunks_of(*texts: str) -> list[Chunk]:
     """Chunks with the ids `doc#1`, `doc#2` and so on."""
     return [Chunk("doc", text, number) for number, text in enumerate(texts, 1)]
+
+
+def random_markdown(rng: random.Random) -> str:
+    """A short text of stops, headings, fences and white space, in any order."""
+    return "".join(rng.choices(_SCRAPS, k=rng.randrange(30)))
+
+
+def edge_documents(rng: random.Random) -> list[str]:
+    """Each small piece that a chunker may think too little to keep: alone, and before, after and between sections."""
+    section = "# Pumps\nThey run all day."
+    pieces = [
+        "## Closed on Sundays",
+        "# A\n## B",
+        "# A\nx",
+        "7",
+        "。",
+        "---",
+        "```",
+        "```\n# x\n```",
+        "<!-- a -->",
+        section,
+    ]
+    layouts = ["{0}", "{0}\n\n{1}", "{1}\n\n{0}\n", "{1}\r\n{0}\r\n{1}"]
+    texts = [layout.format(piece, section) for piece in pieces for layout in layouts]
+    return texts + [random_markdown(rng) for _ in range(20)]
 
 
 def filled(index: Index, chunks: Iterable[Chunk]) -> Index:

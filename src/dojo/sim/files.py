@@ -17,6 +17,7 @@ from dojo.sim.seals import Ids
 
 MAX_FILE_BYTES = 500 * 2**20
 _FILE_NAME = re.compile(r'[^<>:"|?*\\/\x00-\x1f\x7f]{1,255}')
+_USUAL_BOUNDARY = b"simulated-upload-boundary"
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,8 @@ class Files(dict[str, File]):
             raise too_large(MAX_FILE_BYTES)
         kind, options = parse_options_header(request.headers.get("content-type"))
         parser = FormDataParser(stream_factory=lambda *_, **__: io.BytesIO())
-        _, form, parts = parser.parse(io.BytesIO(request.content), kind, len(request.content), options)
+        body, options["boundary"] = _with_usual_boundary(request.content, options.get("boundary", ""))
+        _, form, parts = parser.parse(io.BytesIO(body), kind, len(body), options)
         if "file" not in parts:
             raise ApiError("file: Field required", tr("Send the file as the multipart field `file`."))
         name = re.split(r"[/\\]", parts["file"].filename or "")[-1]
@@ -133,6 +135,16 @@ class Files(dict[str, File]):
             "data": [file.metadata() for file in page],
             "next_page": str(page[-1].serial) if len(files) > limit else None,
         }
+
+
+def _with_usual_boundary(body: bytes, boundary: str) -> tuple[bytes, str]:
+    """werkzeug compiles two patterns for each new boundary, which takes longer than the rest of an upload.
+
+    Only a random boundary, such as the SDK's, is replaced, since no file holds that by chance.
+    """
+    if re.fullmatch("[0-9a-f]{32}", boundary) and _USUAL_BOUNDARY not in body:
+        return body.replace(boundary.encode(), _USUAL_BOUNDARY), _USUAL_BOUNDARY.decode()
+    return body, boundary
 
 
 def _integer(text: str | None, name: str, least: int, most: int) -> int | None:

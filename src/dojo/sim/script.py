@@ -151,6 +151,10 @@ class Reply:
         self.parts, self.stop, self.thinks = parts, stop, thinks
         self.delay, self.breaks, self.after = delay, breaks, after
 
+    def __repr__(self) -> str:
+        endings = [f"{name}={value!r}" for name, value in (("stop", self.stop), ("breaks", self.breaks)) if value]
+        return f"Reply({', '.join([*map(repr, self.parts), *endings])})"
+
 
 @dataclass(frozen=True)
 class Fault:

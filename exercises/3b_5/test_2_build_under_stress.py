@@ -10,8 +10,9 @@ import pytest
 from anthropic.types import ThinkingBlock
 
 from dojo.checking import contracts, generators
+from dojo.checking.api_generators import REPLY_BLOCKS
 from dojo.checking.caching import ASKER_FIELDS, breakpoints, positions, shared_text, tool, unmarked, usage_of
-from dojo.checking.retrieval import UNTIDY_TEXT, require_as_documented
+from dojo.checking.retrieval import require_as_documented
 from dojo.checking.tools import THINKING, call, text
 from dojo.kit.models import ALWAYS_THINKING_MODEL, DEFAULT_MODEL, WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.language import tr
@@ -35,18 +36,22 @@ def test_any_history_can_be_marked(impl, model, rng):
     shared = {"model": model, "max_tokens": 9, "tools": tools, "stop_sequences": [], "metadata": {"user_id": "7"}}
     endings = [[], [call("toolu_1", "a")], [THINKING], [ThinkingBlock(**THINKING)], [text("")]]
     endings.append([{"type": "redacted_thinking", "data": "x"}, text("")])
+    endings += [[block] for block in REPLY_BLOCKS if block["type"] in ("server_tool_use", "web_search_tool_result")]
     for n, ending in enumerate(endings):
         system, ttl = (
-            [f" {generators.long_text(20_000)}{UNTIDY_TEXT}", [text("Same.") for _ in range(6)]][n % 2],
-            ["5m", "1h"][n // 3],
+            [f" {generators.long_text(20_000)}{generators.MESSY_TEXT}", [text("Same.") for _ in range(6)]][n % 2],
+            ["5m", "1h"][n // 3 % 2],
         )
-        messages = [*generators.long_history(12), {"role": "assistant", "content": [text(UNTIDY_TEXT), *ending]}]
+        messages = [
+            *generators.long_history(12),
+            {"role": "assistant", "content": [text(generators.MESSY_TEXT), *ending]},
+        ]
         request = {**shared, "system": system, "messages": messages}
         with contracts.untouched(request=request, earlier_result=results[-1:]):
             marked = with_caching(request, ttl=ttl, conversation=True)
         results.append(marked)
         require_as_documented(unmarked(marked), unmarked(request), "with_caching", ending)
-        last = [] if marked.get("cache_control") else [f"messages.24.content.{int(n == 1)}"]
+        last = [] if marked.get("cache_control") else [f"messages.24.content.{int(n == 1 or n > 5)}"]
         wanted = dict.fromkeys(["tools.11", f"system.{n % 2 * 5}", *last], ttl)
         found = breakpoints({**marked, "cache_control": None})
         assert found == wanted and (last or marked["cache_control"].get("ttl", "5m") == ttl), tr(
@@ -154,7 +159,7 @@ def test_a_large_request_is_whole_and_repeatable(impl, rng, monkeypatch):
     """The arguments are long, many and awkward, and the same request is built on two different days."""
     build_request, awkward = (
         impl.load(f"{PREFIX}::build_request"),
-        f" {''.join(generators.AWKWARD_PIECES)}{UNTIDY_TEXT}",
+        f" {''.join(generators.AWKWARD_PIECES)}{generators.MESSY_TEXT}",
     )
     instructions, question = awkward + generators.long_text(), generators.long_text(20_000) + awkward
     sources = [{"type": "document", "title": name} for name in generators.many_names(rng) * 2]
@@ -216,8 +221,8 @@ def test_any_change_to_the_prefix_is_seen(impl, model):
     as_strings = [request_of(system=words, on=["tools"]) for words in ("Rules.", "Rules. ")]
     cases.append(("system_changed", story, *as_strings, 0))
     story = tr("The system prompt went from a string to one block with the same text")
-    as_string = request_of(system=UNTIDY_TEXT, on=["tools"])
-    cases.append(("unexplained", story, as_string, request_of(system=[text(UNTIDY_TEXT)]), 0))
+    as_string = request_of(system=generators.MESSY_TEXT, on=["tools"])
+    cases.append(("unexplained", story, as_string, request_of(system=[text(generators.MESSY_TEXT)]), 0))
     for story, edited in [
         (tr("The system prompt gained a block"), [*system, text("More.")]),
         (tr("The blocks of the system prompt changed places"), system[::-1]),

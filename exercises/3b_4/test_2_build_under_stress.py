@@ -2,17 +2,21 @@
 
 import base64
 import re
+from pathlib import Path
 
 import pytest
 
+from dojo.checking.api_generators import REPLY_BLOCKS
 from dojo.checking.citations import reply_of
 from dojo.checking.contracts import require_error_passes, untouched
-from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, long_text
-from dojo.checking.retrieval import UNTIDY_NAMES, UNTIDY_TEXT, require_as_documented
+from dojo.checking.generators import AWKWARD_PIECES, MANY_ITEMS, MESSY_NAMES, MESSY_SOURCES, MESSY_TEXT, long_text
+from dojo.checking.retrieval import require_as_documented
+from dojo.checking.sandbox import make_link
 from dojo.kit.cited import NO_SOURCES, PageSource, Span, TextSource, sentences
 from dojo.kit.documents import Chunk
+from dojo.language import tr
 
-from .inputs import picture
+from .inputs import picture, require_refusal
 
 IMAGE = "assistant/media.py::image_block"
 PDF = "assistant/media.py::pdf_block"
@@ -26,7 +30,10 @@ FORMAT = "assistant/citations.py::format_answer"
 @pytest.mark.build(IMAGE, PDF)
 def test_every_byte_of_a_file_is_sent(impl, rng, tmp_path):
     """One path holds one file after another. They are large, and hold other formats' headers and trailing space."""
-    path, tail = tmp_path / "a.b c.bin", b"\r\n%PDF-1.4\n%%EOF\nGIF89a WEBP\x89PNG" + rng.randbytes(1_200_000) + b" \n"
+    path, tail = (
+        tmp_path / "a.b c.bin",
+        b"\r\n%PDF-1.4\n%%EOF\nGIF89a WEBP\x89PNG" + rng.randbytes(1001) * 1200 + b" \n",
+    )
     for target, head, before, media_type in [
         (IMAGE, picture("PNG"), b"", "image/png"),
         (IMAGE, b"\xff\xd8\xff\xe1", b"", "image/jpeg"),
@@ -43,14 +50,33 @@ def test_every_byte_of_a_file_is_sent(impl, rng, tmp_path):
     require_as_documented(impl.load(IMAGE)(url)["source"], {"type": "url", "url": url}, IMAGE, url)
 
 
+@pytest.mark.build(IMAGE, PDF)
+def test_a_file_is_known_by_the_path_given(impl, tmp_path, monkeypatch):
+    """Paths are relative, have odd names, or are links to a file of another name. Then each holds something else."""
+    monkeypatch.chdir(tmp_path)
+    Path("store").mkdir()
+    paths = [Path("latest.pdf"), Path("store/../up.pdf"), Path("~a [1].pdf"), Path("$HOME"), *map(Path, MESSY_NAMES)]
+    make_link(paths[0], Path("store/8f3a.bin"))
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for target, content, title in [(PDF, b"%PDF-1.7", path.name), (IMAGE, b"GIF89a", None)]:
+            path.write_bytes(content := content + path.name.encode())
+            block = impl.load(target)(path)
+            wanted = {"title": title, "data": base64.b64encode(content).decode()}
+            require_as_documented({"title": block.get("title"), "data": block["source"]["data"]}, wanted, target, path)
+    for target in (IMAGE, PDF):
+        what = tr("A file called {name} that begins {content!r}", name=paths[0].name, content=b"Notes")
+        require_refusal(impl.load(target), paths[0], b"Notes", what)
+
+
 @pytest.mark.build(DOCUMENTS, RESULTS)
 def test_every_chunk_is_sent_whole(impl):
     """There are hundreds of chunks. Some are long, short or awkward, and some have the same text."""
     texts = [long_text(12_000), "x" * 9000, " ".join(AWKWARD_PIECES), "7", "-", "Same.", "Same.", "Yes. Yes. Yes. "]
-    texts += ["https://a.example", UNTIDY_TEXT]
+    texts += ["https://a.example", MESSY_TEXT]
     texts += [f"Tray {n}." for n in range(MANY_ITEMS)]
     chunks = [Chunk("A b/" + "棚" * (n % 2 * 300) + "#.md", text, len(texts) - n) for n, text in enumerate(texts)]
-    chunks += [Chunk(name, "Same.") for name in UNTIDY_NAMES]
+    chunks += [Chunk(name, "Same.") for name in MESSY_SOURCES]
     chunks += [chunks[3], *(Chunk("overlaps.md", "Same. Same.", n, 6 * n) for n in (1, 2))]
     for target in (DOCUMENTS, RESULTS):
         require_as_documented(
@@ -93,7 +119,7 @@ def test_only_the_format_goes(impl):
 @pytest.mark.build(READ)
 def test_every_block_and_citation_is_read(impl):
     """Blocks are blank or repeated, one has many citations, a quote is long, and a chunk cannot be found."""
-    chunk = Chunk("a.md", f" {long_text(5000)}{UNTIDY_TEXT}", 12, 700)
+    chunk = Chunk("a.md", f" {long_text(5000)}{MESSY_TEXT}", 12, 700)
     ranges = [(0, len(chunk.text)), (3, 9), (3, 9), *((n, n + 5) for n in range(30))]
     shared = {"type": "char_location", "document_index": 0, "document_title": chunk.id}
     cites = [
@@ -101,7 +127,7 @@ def test_every_block_and_citation_is_read(impl):
         for start, end in ranges
     ]
     sources = tuple(TextSource("a.md", 12, 700 + start, 700 + end, chunk.text[start:end]) for start, end in ranges)
-    texts = ["So", " ", "\n\n", "So", "So", "", UNTIDY_TEXT, long_text(20_000)]
+    texts = ["So", " ", "\n\n", "So", "So", "", MESSY_TEXT, long_text(20_000)]
     blocks = [{"type": "text", "text": text} for text in texts] + [
         {"type": "text", "text": "x", "citations": cites}
     ] * 2
@@ -109,11 +135,15 @@ def test_every_block_and_citation_is_read(impl):
     reply = reply_of(blocks[0], call, *blocks[1:])
     found = impl.load(READ)(reply, {chunk.id: chunk}.__getitem__)
     require_as_documented(found, [*map(Span, texts), *[Span("x", sources)] * 2], READ, blocks)
+    for block in REPLY_BLOCKS:
+        given = [block, blocks[0], block, blocks[0], block]
+        wanted = [Span(part["text"]) for part in given if part["type"] == "text"]
+        require_as_documented(impl.load(READ)(reply_of(*given), {}.__getitem__), wanted, READ, given)
     require_error_passes(KeyError(), lambda: impl.load(READ)(reply, {}.__getitem__), "read_answer")
     pages = shared | {
         "type": "page_location",
         "document_title": "a b#2.pdf",
-        "cited_text": f" {long_text(900)}{UNTIDY_TEXT}",
+        "cited_text": f" {long_text(900)}{MESSY_TEXT}",
     }
     reply = reply_of(
         {"type": "text", "text": " ", "citations": [pages | {"start_page_number": 9, "end_page_number": 14}]}
@@ -134,13 +164,13 @@ def test_every_source_is_listed(impl, rng):
     sources += [PageSource("a.pdf", 2, 2, quote) for quote in ("One.", "Two.")]
     lines += ["a.pdf, page 2"] * 2
     texts = [f" a{rng.choice(AWKWARD_PIECES)}\n" for _ in sources]
-    texts[1] = UNTIDY_TEXT
+    texts[1] = MESSY_TEXT
     spans = [*(Span(text, (source,)) for text, source in zip(texts, sources, strict=True)), Span("x", (sources[0],))]
     spans += [spans[-1], Span("", tuple(sources[:9]))]
     wanted = "".join(f"{text}[{n}]" for n, text in enumerate(texts, 1)) + "x[1]x[1]"
     wanted += "".join(f"[{n}]" for n in range(1, 10)) + "\n"
     wanted += "".join(f"\n[{n}] {line}" for n, line in enumerate(lines, 1))
-    guess = f"See [1]. {UNTIDY_TEXT}{long_text(20_000)}"
+    guess = f"See [1]. {MESSY_TEXT}{long_text(20_000)}"
     for given, text in [(spans, wanted), ([Span(guess)], f"{guess}\n\n{NO_SOURCES}"), (tuple(spans), wanted)]:
         found = re.sub(r"\n\Z", "", impl.load(FORMAT)(given))
         require_as_documented(found.split("\n"), text.split("\n"), FORMAT, given)
