@@ -1,7 +1,7 @@
 """Stage 4: compare the cost of running code with that of pasting the data into the prompt."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack
 
 from anthropic import Anthropic
 from anthropic.types import Message
@@ -36,11 +36,14 @@ def compare(
 
     # region solution
     def with_code() -> list[Message]:
-        with closing(Analyst(client, "data.csv", table.encode(), model=model)) as analyst:
+        # An ExitStack makes every call that it was given, even if the block or an earlier call raises.
+        with ExitStack() as cleanup:
+            analyst = Analyst(client, "data.csv", table.encode(), model=model)
+            cleanup.callback(analyst.close)
             replies = analyst.ask(question)
-        # Claude may draw a plot unasked, which would stay stored.
-        for file_id in output_file_ids(replies):
-            client.files.delete(file_id)
+            # Claude may draw a plot unasked, which would stay stored.
+            for file_id in output_file_ids(replies):
+                cleanup.callback(client.files.delete, file_id)
         return replies
 
     def with_text() -> list[Message]:

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from anthropic import Anthropic
@@ -63,14 +63,15 @@ def corpus_report(
     if not documents:
         raise DojoError("There are no documents to report on.")
     table = word_counts_csv(documents)
-    # closing() deletes the upload even if the question raises.
-    with closing(Analyst(client, "word_counts.csv", table, model=model)) as analyst:
+    # An ExitStack makes every call that it was given, even if the block or an earlier call raises.
+    with ExitStack() as cleanup:
+        analyst = Analyst(client, "word_counts.csv", table, model=model)
+        cleanup.callback(analyst.close)
         replies = analyst.ask(REPORT_QUESTION)
-
-    # Even an unfinished reply may have outputs. Until they are saved, the API has the only copy.
-    files = save_outputs(client, replies, folder)
-    for file_id in output_file_ids(replies):
-        client.files.delete(file_id)
+        # Even an unfinished reply may have outputs. Until they are saved, the API has the only copy.
+        files = save_outputs(client, replies, folder)
+        for file_id in output_file_ids(replies):
+            cleanup.callback(client.files.delete, file_id)
 
     last = replies[-1]
     if last.stop_reason != "end_turn":

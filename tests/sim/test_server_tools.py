@@ -113,6 +113,11 @@ def test_files_are_listed_in_pages_and_deleted(client):
         client.files.retrieve_metadata(ids[0])
 
 
+@pytest.mark.parametrize("content", [b"", b"\r\n--\r\n", b"a\r\n--simulated-upload-boundary--\r\nb", b"0" * 32])
+def test_an_upload_that_looks_like_its_envelope_is_stored_whole(sim, client, content):
+    assert sim.files[client.files.upload(file=("a.bin", content)).id].content == content
+
+
 def test_an_upload_cannot_be_downloaded_or_misused_and_can_expire(sim, client):
     file = client.files.upload(file=("a.csv", b"x"), expires_in_seconds=3600)
     with pytest.raises(anthropic.BadRequestError) as caught:
