@@ -95,8 +95,9 @@ def test_every_type_of_block_in_every_place(impl):
     read_thoughts, replay, empty = impl.load(READ), impl.load(REPLAY), reply_of(stop="pause_turn")
     each = reply_of(*REPLY_BLOCKS).content
     for blocks in [*zip(each), *product(each, each), *((each[0], block, each[0]) for block in each)]:
-        reply, kinds = empty.model_copy(update={"content": list(blocks)}), [block.type for block in blocks]
-        kept = [block.type for block in blocks if block.type != "text" or block.text.strip()]
+        reply = empty.model_copy(update={"content": list(blocks)})
+        kinds = ["blank text" if block.type == "text" and block.text.isspace() else block.type for block in blocks]
+        kept = [kind for kind in kinds if kind != "blank text"]
         thinking = [block.thinking for block in blocks if block.type == "thinking" and block.thinking]
         thoughts, turn = read_thoughts(reply), replay(reply)
         wanted = {"thinking": thinking, "redacted": kinds.count("redacted_thinking")}

@@ -226,7 +226,7 @@ def test_a_pause_is_resumed_within_a_limit(impl, sim, client):
 @pytest.mark.build(ANALYST)
 def test_an_unfinished_question_is_forgotten(impl, sim, client):
     """After a cut-off, empty, blank or refused reply, or an error, the next question still works."""
-    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA)
+    analyst = impl.load(ANALYST)(client, "harvest.csv", DATA, model=ALWAYS_THINKING_MODEL)
     sim.script(Reply("\n\n", CodeRun("ls"), stop="pause_turn"), [" ", CodeRun("pwd"), "Ready."])
     analyst.ask("Start.")
     blank = (Reply("\n\n", thinks=False), Reply(Thinking("Hm."), "\n"))

@@ -200,7 +200,8 @@ def test_the_analyst_hides_no_error(impl, sim, client):
     kept = [(Thinking("Hm."), Redacted(), " 十二。\n", "\n", "So."), ("So.", Search("basil")), (CodeRun("ls"), "\n")]
     replies = [Reply(*parts, stop="end_turn", thinks=False) for parts in (*forgotten, *kept, ("So.",))]
     replies.insert(0, Reply("It is", Thinking("Hm."), stop="model_context_window_exceeded"))
-    analyst, questions = impl.load(ANALYST)(client, "a.csv", b"n"), [f"Why {n}?" for n in range(len(replies))]
+    analyst = impl.load(ANALYST)(client, "a.csv", b"n", model=ALWAYS_THINKING_MODEL)
+    questions = [f"Why {n}?" for n in range(len(replies))]
     for question, reply in zip(questions, replies, strict=True):
         sim.script(reply)
         analyst.ask(question)

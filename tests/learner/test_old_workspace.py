@@ -124,6 +124,9 @@ KNOWN_BUGS = {
     "exercises/3b_3/test_2_build.py::test_a_level_picks_the_setting": Bug(
         ["assistant/thinking.py"], "An output_config of None raises AttributeError."
     ),
+    "exercises/3b_3/test_2_build_contracts.py::test_every_type_of_block_in_every_place": Bug(
+        ["assistant/thoughts.py"], "Blank text is sent back, which the API refuses."
+    ),
     "exercises/3b_3/test_2_build.py::test_a_reply_without_an_answer_is_not_replayed": Bug(
         ["assistant/thoughts.py"], "Blank text is sent back, which the API refuses."
     ),
