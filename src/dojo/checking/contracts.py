@@ -27,13 +27,17 @@ from dojo.sim import Call, Fault, Forever, Redacted, Reply, Search, Simulator, S
 Ask = Callable[[str], object]  # asks the next question of one conversation
 Loop = Callable[..., Any]  # takes (client, messages, tools), as `run_conversation` does
 
+# It fails a plain request, and breaks a stream off after it has begun.
+_LATE_OVERLOAD = Reply("It is", breaks="error")
+_FAILURES = (*api_generators.API_ERRORS, (_LATE_OVERLOAD, APIError))
+
 
 def require_api_errors_pass(
     sim: Simulator, client: Anthropic, action: Callable[[Anthropic], object], name: str, before: Sequence[Step] = ()
 ) -> None:
     """Every class of API error comes out of `action(client)` as it is. It strikes after the replies in `before`."""
     impatient = client.with_options(max_retries=0)
-    for fault, kind in api_generators.API_ERRORS:
+    for fault, kind in _FAILURES:
         sim.clear_script()
         sim.script(*before, fault, "Done.")
         require_raised(kind, lambda: action(impatient), name)
@@ -44,9 +48,9 @@ def require_no_retry(
     sim: Simulator, client: Anthropic, action: Callable[[Anthropic], object], name: str, requests: int = 1
 ) -> None:
     """`action(client)` sends no more than its `requests`, although the first of them fails."""
-    for status in (400, 529):
+    for status, failure in ((400, Fault(400)), (529, Fault(529)), (529, _LATE_OVERLOAD)):
         sim.clear_script()
-        sim.script(Fault(status), Forever("Done."))
+        sim.script(failure, Forever("Done."))
         start = len(sim.log)
         with suppress(APIError):
             action(client.with_options(max_retries=0))
@@ -261,7 +265,7 @@ def require_loop_reports_errors(sim: Simulator, client: Anthropic, loop: Loop, n
         return loop(client, messages, [spy.tool])
 
     require_api_errors_pass(sim, client, run, name, before=[Call("pay")])
-    for (spy, messages), (_, kind) in zip(runs, api_generators.API_ERRORS, strict=True):
+    for (spy, messages), (_, kind) in zip(runs, _FAILURES, strict=True):
         results = [words_in(result["content"]) for result in blocks_of(messages, "tool_result")]
         assert len(spy.calls) == len(results) == 1 and "Receipt 7." in results[0], tr(
             "The model made one call, and the next request failed with {kind}. The tool ran {runs} time(s), and the "
