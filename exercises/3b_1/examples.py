@@ -69,8 +69,9 @@ print([text[0:30], text[20:50]])
 # %% sentences (no API)
 import re
 
-print(["Room 2", "5 is free", " Ask us", ""])
-for text in ("Room 2.5 is free. Ask us.", "朝食は七時です。夕食は六時です。"):
+english = "Room 2.5 is free. Ask us."
+print(english.split("."))
+for text in (english, "朝食は七時です。夕食は六時です。"):
     print(re.split(r"(?<=[.。])\s+", text))
 print(re.findall(r".+?。", "「満室です。」と言われた。"))
 

@@ -29,7 +29,7 @@ Loop = Callable[..., Any]  # takes (client, messages, tools), as `run_conversati
 
 # It fails a plain request, and breaks a stream off after it has begun.
 _LATE_OVERLOAD = Reply("It is", breaks="error")
-_FAILURES = (*api_generators.API_ERRORS, (_LATE_OVERLOAD, APIError))
+_FAILURES: Sequence[tuple[Step, type[Exception]]] = (*api_generators.API_ERRORS, (_LATE_OVERLOAD, APIError))
 
 
 def require_api_errors_pass(

@@ -39,7 +39,7 @@ def _points(score: Score) -> list[str]:
                 level = tr("level {level} of {top}", level=item.level, top=item.top_level)
                 rows.append([title, f"{rounded(item.points)}/{rounded(item.max)}", level])
         if section.bonus:
-            rows.append(["  " + tr("bonus"), f"+{section.bonus}", tr("makes up lost points")])
+            rows.append(["  " + tr("bonus"), f"+{section.bonus}", tr("makes up lost points, as far as any are lost")])
     return columns(rows)
 
 
