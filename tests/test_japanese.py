@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -113,3 +114,13 @@ def test_each_thing_has_one_japanese_name(course):
 def test_a_gate_names_each_outcome_in_japanese(course):
     _, shown = in_japanese(course, sys.executable, "-m", "pytest", "gates", "--gate=harness", "-v")
     assert re.search(r"(?m)^未着手 +\w+/", shown) and not re.search(r"(?m)^(todo|passed|failed|not_run) ", shown)
+
+
+def test_the_mistake_that_an_attack_misses_is_told_in_japanese(course, tmp_path):
+    answers = shutil.copytree(course.solutions, tmp_path / "answers")
+    with (answers / "3b_2/step3_attack.py").open("a", encoding="utf-8") as file:
+        file.write("globals().update({name: lambda: None for name in dir() if name.startswith('attack_')})\n")
+    command = [sys.executable, "-m", "pytest", "exercises/3b_2", "-k", "your_attack", f"--impl={answers}"]
+    status, shown = in_japanese(course, *command)
+    assert status == 1 and "ファイル名を変えると答えが変わります" in shown
+    assert re.search(r"構築 +-/\d+ +未実行", shown)

@@ -51,3 +51,10 @@ def test_the_primer_and_the_kit_can_be_read(workspace, name, page):
 def test_init_sends_a_learner_to_the_primer_before_the_first_lesson(tmp_path):
     shown = subprocess.run([*DOJO, "init", tmp_path / "new"], capture_output=True, encoding="utf-8").stdout
     assert re.findall(r"read exercises/(\w+)/", shown) == ["primer", "3a_1"]
+
+
+def test_japanese_lines_are_joined_without_a_space(workspace, monkeypatch):
+    monkeypatch.setenv("DOJO_LANG", "ja")
+    (workspace.exercises / "README.ja.md").write_text("一行目です。\n二行目です。\n", encoding="utf-8")
+    assert "一行目です。二行目です。" in read().stdout
+    assert "一行目です。二行目です。" in (workspace.state / "read/exercises/README.ja.html").read_text(encoding="utf-8")

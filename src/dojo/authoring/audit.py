@@ -22,7 +22,7 @@ from dojo.running.runner import Runner
 
 def audit_messages(course: Course) -> Iterator[str]:
     """The faults in the Japanese of the interface and of the checks."""
-    return message_faults([*engine_catalogues(), *unit_catalogues(course.units.values())])
+    return message_faults([*engine_catalogues(), *unit_catalogues(course, course.units.values())])
 
 
 def audit_kit_pages(course: Course) -> Iterator[str]:
@@ -36,7 +36,9 @@ def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str
     """One line for each fault."""
     with PARSING:
         faults = list(lint_unit(course, unit))
-        untranslated = [] if faults else [*translation_faults(course, unit), *message_faults(unit_catalogues([unit]))]
+        untranslated = (
+            [] if faults else [*translation_faults(course, unit), *message_faults(unit_catalogues(course, [unit]))]
+        )
     yield from faults + untranslated
     if faults:
         return
@@ -56,7 +58,7 @@ def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str
         tables = [table for result in solved if result.id.endswith(f"::{plan.check}") for table in result.tables]
         if not any(plan.fits(table["rows"]) for table in tables):
             yield f"plots.toml: {plan.check} saves no table with the columns {[*plan.label, plan.value]}."
-    if unit_catalogues([unit]):
+    if unit_catalogues(course, [unit]):
         rows = [row for result in solved for table in result.tables for row in table["rows"]]
         for label in dict.fromkeys(labels_of(unit, "ja").missing(rows)):
             yield f"labels.ja.toml: {label!r} stands in a table, and has no Japanese text."

@@ -14,7 +14,8 @@ from typing import IO, Any
 from babel.messages import Catalog, extract, pofile
 
 from dojo.authoring.kit_reference import KIT, kit_docstrings
-from dojo.course.catalog import Unit
+from dojo.course.catalog import Course, Unit
+from dojo.course.mistakes import mistakes_of
 from dojo.files import read_text, write_bytes
 from dojo.language import CATALOGUE, ENGINE
 
@@ -44,13 +45,14 @@ class Catalogue:
 
     folder: Path
     pattern: str = "**/*"
+    symptoms: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
         return self.folder / CATALOGUE
 
     def messages(self) -> list[str]:
-        found = kit_docstrings() if self.folder == KIT else set()
+        found = kit_docstrings() if self.folder == KIT else set(self.symptoms)
         for path in self.folder.glob(self.pattern):
             if path.suffix in (".py", ".html"):
                 method: Any = _python_calls if path.suffix == ".py" else "jinja2.ext:babel_extract"
@@ -88,8 +90,15 @@ def japanese_in(catalogues: Iterable[Catalogue]) -> dict[str, str]:
     return known
 
 
-def unit_catalogues(units: Iterable[Unit]) -> list[Catalogue]:
-    return [Catalogue(unit.folder) for unit in units if "ja" in unit.languages and "en" in unit.languages]
+def unit_catalogues(course: Course, units: Iterable[Unit]) -> list[Catalogue]:
+    bilingual = (unit for unit in units if "ja" in unit.languages and "en" in unit.languages)
+    return [Catalogue(unit.folder, symptoms=_shown_symptoms(course, unit)) for unit in bilingual]
+
+
+def _shown_symptoms(course: Course, unit: Unit) -> tuple[str, ...]:
+    """A learner is told of a planted mistake when their attack misses it, and so only of one that a check names."""
+    checks = "".join(map(read_text, unit.folder.glob("test_*.py")))
+    return tuple(mistake.symptom for name, mistake in mistakes_of(course, unit.id).items() if f'"{name}"' in checks)
 
 
 def refresh_catalogues(chosen: Iterable[Catalogue], every: Iterable[Catalogue]) -> Iterator[Path]:

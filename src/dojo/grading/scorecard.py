@@ -73,7 +73,7 @@ def _verdict(run: GateRun) -> list[str]:
         live = f"{run.live.date}, {run.live.model}"
         rows.append([tr("Live"), live if score.live_passed else f"{live} ({tr('self-reported')})"])
     if score.verdict == "provisional":
-        rows.append([tr("Pending"), ", ".join(tr(step) for step in score.pending)])
+        rows.append([tr("Pending"), tr(", ").join(tr(step) for step in score.pending)])
     if score.review_could_lift:
         rows.append(["", tr("A review could still lift the score to {mark}%.", mark=gate.pass_percent)])
     return columns(rows, indent="")

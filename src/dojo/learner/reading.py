@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -42,11 +43,20 @@ class _WholeCells(TableElement):
             yield table
 
 
+def _join_japanese_lines(tokens: list[Token]) -> None:
+    """A line break in the source is shown as a space, which Japanese does not have."""
+    for token in tokens:
+        for before, child in pairwise(token.children or []):
+            if child.type == "softbreak" and before.content.endswith(("。", "、")):
+                child.type = "text"
+
+
 def print_lesson(lesson: Path) -> None:
     """rich drops HTML, which holds the self-check questions, and breaks lines only at spaces."""
     text = re.sub(r"(?m)^<details>\s*<summary>(.*)</summary>", r"**\1**\n", read_text(lesson))
-    diagram = tr("A diagram stands here. To see it, open the lesson in a browser with `dojo read`.")
+    diagram = tr("A diagram stands here. Only a browser can show it.")
     markdown = Markdown(re.sub(r"(?ms)^```mermaid$.*?^```$", f"> {diagram}", text))
+    _join_japanese_lines(markdown.parsed)
     markdown.elements["table_open"] = _WholeCells
     wrap_rich_text_after(re.compile(rf"\s*{PIECE.pattern}"))
     Console().print(markdown)
@@ -62,6 +72,7 @@ def write_pages(course: Course, lesson: Path) -> Path:
     while waiting:
         source = waiting.pop()
         tokens = markdown.parse(read_text(source))
+        _join_japanese_lines(tokens)
         for link in (child for token in tokens for child in token.children or [] if child.type == "link_open"):
             if (linked := _point_at_page(course, source, link)) and linked not in seen:
                 seen.add(linked)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dojo.course.implementation import Implementation, reference
 from dojo.course.mistakes import Mistake, mistakes_of
 from dojo.course.tree import Tree
-from dojo.language import tr
+from dojo.language import current_language, tr, tr_in
 from dojo.running.time_limit import TimeLimit, TimeLimitExceeded
 
 MUTANT_TIME_LIMIT = 2.0
@@ -31,7 +31,7 @@ class Attacks:
                     "{value} passes on code with this mistake in it: {symptom}\nA test that cannot fail protects "
                     "nothing. Choose an input on which right and wrong code differ, and assert the right result.",
                     value=target.partition("::")[2],
-                    symptom=mistakes[0].symptom,
+                    symptom=tr_in(current_language(), mistakes[0].symptom),
                 )
             )
 

@@ -49,7 +49,9 @@ def stage_rows(results: Sequence[Result]) -> list[str]:
         states = {"": tr("done"), "not_run": tr("not run")}
         states["todo"] = tr("in progress") if "passed" in outcomes else tr("to do")
         state = states.get("".join(unfinished), "") if outcomes else ""
-        rows.append([f"{number} {tr(stage)}", f"{outcomes.count('passed')}/{len(outcomes)}", state])
+        # A 0 for a stage that `-k` left out would look like lost work.
+        passed = "-" if set(outcomes) == {"not_run"} else outcomes.count("passed")
+        rows.append([f"{number} {tr(stage)}", f"{passed}/{len(outcomes)}", state])
     return columns(rows)
 
 

@@ -107,8 +107,8 @@ def stubs(
             print(f"wrote {course.shown(record_path(course, unit))}")
     # The engine's catalogues are rewritten only in the checkout that holds the engine.
     engine = engine_catalogues() if course == bundled_course() and ENGINE.is_relative_to(course.root) else []
-    every = [*engine_catalogues(), *unit_catalogues(course.units.values())]
-    for path in refresh_catalogues([*engine, *unit_catalogues(chosen)], every):
+    every = [*engine_catalogues(), *unit_catalogues(course, course.units.values())]
+    for path in refresh_catalogues([*engine, *unit_catalogues(course, chosen)], every):
         print(f"wrote {course.shown(path)}")
     for path, text in stale_kit_pages(course, japanese_in(engine)).items() if engine else ():
         write_text(path, text)
