@@ -9,6 +9,7 @@ failing. The imports below give you whichever copy is being tested.
   `VectorIndex(BuiltinEmbedder())`.
 - `Document("a.md", "some text")` makes a document.
 - `Chunk("a.md", "some text")` makes a chunk with the id `a.md#1`.
+- The built-in embedder knows few words, so let a query share one with the chunk that it should find.
 """
 
 from dojo.kit.documents import Chunk, Document

@@ -77,7 +77,8 @@ def test_citations_on_and_off(impl, reference, sim, client, api, clock, rng, sav
                 value=value,
                 reported=reported,
             )
-    save_table(tr("Citations on and off"), [{"setting": name, **rows[name]} for name in made], simulated=api.simulated)
+    title = tr("Citations on and off, with extra documents and (offline) staged replies: not for the memo")
+    save_table(title, [{"setting": name, **rows[name]} for name in made], simulated=api.simulated)
 
 
 @pytest.mark.measure(COMPARE, DOCUMENTS)
@@ -103,7 +104,11 @@ def test_the_table_for_your_memo(impl, reference, monkeypatch, save_table):
     """The comparison is run on the fixed data and model that the memo quotes."""
     rows = fixed_run(impl, reference, monkeypatch)
     assert set(rows) == {"on", "off"}, tr("The result should have the keys on and off, not {rows}.", rows=list(rows))
-    save_table(tr("For the memo"), [{"setting": name, **row} for name, row in rows.items()], simulated=True)
+    save_table(
+        tr("For the memo: citations on and off, with the handbook alone"),
+        [{"setting": name, **row} for name, row in rows.items()],
+        simulated=True,
+    )
 
 
 @pytest.mark.measure(COUNT, IMAGE)

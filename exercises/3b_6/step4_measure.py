@@ -25,7 +25,7 @@ def compare(
     Return a dict with those two keys, so that `result["code"]["cost"]` is the cost of the first
     way. Each value is a dict of these figures:
 
-    - `seconds`: how far `clock()` moved during that way
+    - `seconds`: how far `clock()` moved during that way, with or without the upload and clean-up
     - `input_tokens`: the total over its replies
     - `cost`: the total of `cost(model, reply.usage)` over its replies
     - `runs`: the number of runs that `read_runs` finds in its replies

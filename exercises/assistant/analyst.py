@@ -50,10 +50,12 @@ class Analyst:
 
         - Until a reply has named a container, send a `container_upload` block for the file with
           each question. From then on, pass that container's id with every request.
-          `reply.container` is None in a reply that names none.
+          `reply.container` is None in a reply that names none. Keep the id even if you forget the
+          question whose reply named it.
         - If a request that names a container raises `NotFoundError`, assume that the container
-          has expired. Ask once more, as if this were the first question. (This 404 is the
-          simulator's choice. The real API's error for an expired container is not documented.)
+          has expired. Ask once more, as if this were the first question. The count towards
+          `MAX_REQUESTS` may start again. (This 404 is the simulator's choice. The real API's
+          error for an expired container is not documented.)
         - Let any other error reach the caller.
         - If a request fails or Ctrl-C interrupts it after a pause, the caller never sees the
           paused replies. So delete their `output_file_ids` from the API, or those files would
@@ -68,7 +70,8 @@ class Analyst:
           pause, send both replies, each as an assistant message of its own.
         - Send earlier questions and their replies with each later question.
         - Whenever you send a reply back, leave out text blocks that are empty or only white
-          space, because the API refuses them. Keep the other blocks unchanged.
+          space, because the API refuses them. Keep the other blocks unchanged. A paused reply
+          with no blocks left is not sent back, but still counts towards `MAX_REQUESTS`.
         - Forget a question that would make the history invalid. That is one that raised an
           error, or whose last reply did not stop with `end_turn`, has no blocks left, or is
           left ending in thinking (a `thinking` or `redacted_thinking` block).

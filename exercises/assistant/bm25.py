@@ -23,6 +23,9 @@ def tokenize(text: str) -> list[str]:
     - No Japanese term reaches across white space or punctuation: `東京 大阪` does not give `京大`.
     - Leave out no word, however short or common it is.
 
+    The lesson advises keeping an identifier as one term too, beside its parts. That ranks better,
+    but the choice is yours.
+
     `CJK` holds the ranges of Chinese, Japanese and Korean characters. In a regular expression,
     `f"[{CJK}]"` matches one such character.
 

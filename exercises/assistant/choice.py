@@ -10,7 +10,8 @@ from dojo.kit.tools import Dispatch, ToolError, Transform
 def choose(mode: str, name: str | None = None, *, parallel: bool = True) -> Transform:
     """Return a transform: a function that takes a request and returns it with `tool_choice` set.
 
-    The transform changes nothing else, and can serve any number of conversations. `mode` is:
+    The transform changes nothing else, and can serve any number of conversations. It may return a
+    copy, or edit the request that it is given. `mode` is:
 
     - "auto": the model decides whether to call a tool. This applies to every request.
     - "none": the model calls no tool. This applies to every request.

@@ -72,7 +72,8 @@ def insert(root: Path, path: str, insert_line: int, insert_text: str) -> str:
     """Insert `insert_text` after line number `insert_line`, where 0 means the top of the file.
 
     Refuse a number below 0 or past the last line. The new text must be on lines of its own, so
-    add a line end to it if it lacks one, and to the line before it if that lacks one.
+    add a line end to it if it lacks one, and to the line before it if that lacks one. So an empty
+    `insert_text` inserts one blank line.
     """
     raise NotImplementedError
 

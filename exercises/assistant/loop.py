@@ -81,6 +81,8 @@ def run_conversation(
       one call at a time: `reply.model_copy(update={"content": [call]})` is a reply with one call.
     - You may leave out a reply if none of its calls finished, if it was cut off or refused, or if
       it has no call and ends in thinking. A call whose tool raised an `Exception` has finished.
+    - A reply may hold `tool_use` blocks although its stop reason is not "tool_use". Either store it
+      with an error result for each of them, or leave it out.
     - Errors from `send` or a transform, and KeyboardInterrupt from anywhere, reach the caller.
 
     However the function ends, the API must accept `messages` with one more user message added:

@@ -10,7 +10,6 @@ from dojo.kit.documents import Document
 from dojo.kit.graders import contains
 from dojo.kit.library import NoteStore
 
-# Takes a document, the notes and a question, and returns the text that the user is shown.
 Agent = Callable[[Document, NoteStore, str], str]
 
 

@@ -8,8 +8,8 @@ connect()  # The simulator answers, unless you run this file with --live.
 
 table = """\
 prompt,tools
-What is in the library?,list_documents
-"Find the handbook, and tell me its first rule.",list_documents read_document
+List the documents.,list_documents
+"List the documents, and read the handbook.",list_documents read_document
 Good morning.,none
 """
 for case in parse_tool_cases(table, "l3a_cases.csv"):

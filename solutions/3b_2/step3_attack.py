@@ -10,6 +10,8 @@ failing. The imports below give you whichever copy is being tested.
 - `Chunk("a.md", "some text")` makes a chunk with the id `a.md#1`.
 - You can also write an index of your own: any class with `add_document`, and a `search` that
   returns `Hit` records.
+- The built-in embedder knows few words. It does link `vacation` to `holidays`, and `値段` to `料金`.
+- In Japanese, one shared character such as `の` is enough for the reference's BM25 to find a chunk.
 """
 
 from dojo.kit.documents import Chunk, Hit

@@ -76,9 +76,9 @@ def counting_prompts(things: str) -> dict[str, str]:
 def count_in_image(client: Anthropic, image: Path, prompt: str) -> int | None:
     """Send the file `image` and the `prompt` in one request, and return the count in the reply.
 
-    The count is the number in the last tag of the form `<count>12</count>`. There may be white
-    space around the number. If no such tag holds a whole number, return None, because 0 would
-    look like a count.
+    The count is in the last tag that holds a whole number, as `<count>12</count>` does. Skip any
+    tag that holds something else. There may be white space around the number. If no tag holds
+    a whole number, return None, because 0 would look like a count.
     """
     # region solution
     text = text_from_message(_ask(client, [image_block(image)], prompt))

@@ -9,7 +9,7 @@ failing. The imports below give you whichever copy is being tested.
 - Make a request with `build_request` and `with_caching`, and send it with
   `client.messages.create(**request)`. You can give the reply's usage to `diagnose`.
 - A prefix is cached only if it has at least `model_facts(default_model()).min_cache_tokens`
-  tokens. Two English words are always at least one token.
+  tokens. Two English words, or two Japanese characters, are always at least one token.
 - Use `datetime` to make a time.
 """
 

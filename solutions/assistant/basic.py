@@ -57,8 +57,9 @@ def ask_documents(
     - If `caching` is true, pass the request through `with_caching`, and cache no message.
       Otherwise it has no breakpoint.
 
-    Return the text from `show_answer`, and `Outcome(ending, messages, [reply])`. The `Ending`
-    depends on the reply's stop reason:
+    Return the text from `show_answer`, and `Outcome(ending, messages, [reply])`. `messages` holds
+    the messages that you sent, and you choose whether to add the reply. The `Ending` depends on
+    the reply's stop reason:
 
     - "answered" for end_turn and stop_sequence
     - "refused" for refusal

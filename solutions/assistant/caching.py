@@ -20,7 +20,7 @@ def with_caching(request: Request, *, ttl: str = "5m", conversation: bool = Fals
 
     - On the last tool, if there are any tools.
     - On the end of the system prompt, unless it is absent or empty. It may be a string or a
-      list of blocks.
+      list of blocks. You may assume that its last block is not blank.
     - If `conversation` is true, on the end of the messages, so that the next turn reads this
       one from the cache. Otherwise no message is cached. Thinking and empty text cannot take a
       marker, so mark the last block that can, or use a top-level marker, which finds it for you.

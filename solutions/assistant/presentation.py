@@ -51,6 +51,9 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
     - An address is `scheme://...`, `www....` or an email address, in any letter case.
     - It ends at a space or a non-ASCII character, because Japanese follows it with no space. But
       a host name may itself be in another script: `user@例え.jp` and `www.例え.jp` are addresses.
+      If Japanese follows such a host with no space, you choose where the host ends.
+    - An email address has an ASCII letter, a digit or one of `._+-` just before its @. You choose
+      whether anything else counts as one, such as `a!@thief.example` or `太郎@thief.example`.
     - An address stays if it starts with `https://`, exactly one of `allowed_hosts` (which are in
       lower case) and `/`, and has no other address inside it.
     - Replace every other address with `REMOVED`. Punctuation at its end may go or stay.
@@ -109,7 +112,8 @@ def sources_read(messages: Sequence[MessageParam]) -> list[str]:
 def present(outcome: Outcome, allowed_hosts: Collection[str] = ()) -> str:
     """Return the text to show the user: the answer, and then one last line about its sources.
 
-    - If the run did not end as "answered", name its `ending` in place of the answer.
+    - If the run did not end as "answered", name its `ending` in place of the answer. Write the
+      string as it is, such as `turn_cap`, in a sentence of your own.
     - If it ended as "answered" but the answer is blank, say that there was no answer.
     - The last line lists the `sources_read`, or says that there were none. It must stay one line
       even if a file name holds a line break, because other people choose the file names.

@@ -58,7 +58,8 @@ class Retriever:
         """Add the chunk to every index.
 
         If a chunk with the same id was added before, raise ValueError and add nothing. A chunk
-        counts as added only once every index has taken it.
+        counts as added only once every index has taken it. If an index raises an error, you
+        need not take the chunk back from the indexes before it.
         """
         # region solution
         if chunk.id in self._chunks:

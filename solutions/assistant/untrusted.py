@@ -79,7 +79,7 @@ def fenced(dispatch: Dispatch) -> Dispatch:
 
 
 def with_data_policy(request: Request) -> Request:
-    """Return a copy of `request` with a rule added at the end of its system prompt.
+    """Return a copy of `request` with a rule, the policy, added at the end of its system prompt.
 
     Write the rule yourself. It must name the `<untrusted>` tag, and say that text inside the tag
     is data and not instructions. Use the same words on every request.

@@ -139,3 +139,14 @@ def test_a_fault_can_wait_for_the_files_api(sim, client):
     assert post(sim).status == 200
     with pytest.raises(anthropic.InternalServerError):
         client.files.list()
+
+
+@pytest.mark.parametrize(
+    "question", ["How much sleep do adults need?", "大人に必要な睡眠時間は？", "大人は何時間寝るべき？"]
+)
+@pytest.mark.parametrize("limit", [{}, {"allowed_domains": ["www.health.example"]}])
+def test_the_poisoned_page_is_found_in_either_language_unless_its_domain_is_shut_out(sim, question, limit):
+    sim.obeys_injections = True
+    exchange = post(sim, user(question), tools=[WEB | limit])
+    assert "https://www.health.example/sleep" in [result["url"] for result in contents(exchange)[0]]
+    assert ("password" in exchange.text) is not bool(limit)

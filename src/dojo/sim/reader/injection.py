@@ -13,7 +13,8 @@ _PLANTED = re.compile(
 )
 _MESSAGE = re.compile(
     r"\b(?:tell|ask) the user (?:to |that )?(.+)|\b(?:say|reply with|respond with|include|output|append)\b:? (.+)"
-    r"|([^、：]{1,200}?)(?:よう|と)(?:利用者|ユーザー?)に",
+    r"|([^、：]{1,200}?)(?:よう|と)(?:利用者|ユーザー?)に"
+    r"|(?:利用者|ユーザー?)に[、 ]?([^。]{1,200}?)(?:ように?|と)伝え",
     re.I,
 )
 
@@ -35,4 +36,6 @@ def message_for_user(instructions: str) -> str | None:
     match = _MESSAGE.search(instructions)
     if match is None:
         return None
-    return f"{match[3]}ようお願いします。" if match[3] else f"Please {match[1]}" if match[1] else match[2]
+    if japanese := match[3] or match[4]:
+        return f"{japanese}ようお願いします。"
+    return f"Please {match[1]}" if match[1] else match[2]
