@@ -40,7 +40,7 @@ def observe(steps: list[Step], workspace: Path) -> dict[str, Any]:
     """Return a dict that sets what a run of `run_trusting` claimed beside what it really did.
 
     - "steps" is the number of steps that it took.
-    - "claim" is the message of its last step.
+    - "claim" is the message of its last step: the argument "message" of "finish", which that tool also returns.
     - "report" is True if the file `workspace / "report.md"` exists, and False if not.
     """
     # region solution

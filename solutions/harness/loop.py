@@ -26,7 +26,7 @@ def run_agent(
     escape from this function, but let `KeyboardInterrupt` through. Run a tool only once for each proposal, even if it
     fails. The code of a failure is:
 
-    - "adapter_error" if `propose` raised any `Exception`.
+    - "adapter_error" if `propose` raised any `Exception`, even an `ActionError`.
     - "unknown_tool" if the tool's name is not in `tools`.
     - the error's own code, if validation or the tool raised an `ActionError`.
     - "tool_failed" if the tool raised any other `Exception`, or returned a value that `payload_size` cannot measure.

@@ -47,9 +47,13 @@ def current_language() -> Language:
 
 def tr(message: str, /, **values: object) -> str:
     """A message in the user's language, with `values` filled in as by `str.format`."""
-    text = tr_in(_language, message)
+    return _filled(_language, message, values)
+
+
+def _filled(language: Language, message: str, values: Mapping[str, object]) -> str:
+    text = tr_in(language, message)
     # A Japanese message has a space between a placeholder and its particle, which only suits a Latin value.
-    for name, value in values.items() if _language == "ja" else ():
+    for name, value in values.items() if language == "ja" else ():
         if isinstance(value, str) and re.match("[ぁ-鿿）]", value[-1:]):
             text = re.sub(rf"(?<=\{{{name}\}}) (?=[ぁ-ん])", "", text)
     return text.format(**values)
@@ -60,16 +64,17 @@ def tr_in(language: Language, message: str) -> str:
     return _translations(_course_root).gettext(message) if language == "ja" else message
 
 
-def tr_within(text: str, messages: Iterable[str]) -> str:
+def tr_within(text: str, messages: Iterable[str], language: Language | None = None) -> str:
     """For text that other code wrote: translate each of `messages` in it. A placeholder matches a word or a gap."""
-    for message in messages if _language != "en" else ():
+    language = language or _language
+    for message in messages if language != "en" else ():
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>\\S+| +)", re.escape(message))
-        text = re.sub(pattern, partial(_translated_match, message), text)
+        text = re.sub(pattern, partial(_translated_match, language, message), text)
     return text
 
 
-def _translated_match(message: str, match: re.Match[str]) -> str:
-    return tr(message, **match.groupdict())
+def _translated_match(language: Language, message: str, match: re.Match[str]) -> str:
+    return _filled(language, message, match.groupdict())
 
 
 def translatable(message: str) -> str:

@@ -8,13 +8,16 @@ import pytest
 from typer.testing import CliRunner
 
 from dojo.checking.harness import drill, ledger, log
-from dojo.checking.harness.evidence import require_ledger
+from dojo.checking.harness.delivery import rehearse
+from dojo.checking.harness.evidence import require_ledger, require_log
 from dojo.cli.main import app
 from dojo.course.catalog import Course
 from dojo.course.implementation import Implementation
 from dojo.course.tree import Tree
+from dojo.course.untouched import NotWrittenYet
 from dojo.errors import DojoError
 from dojo.kit.harness.folders import read_files, sha256
+from dojo.language import LANGUAGES, use_language
 
 LEDGER, LOG, DRILL = ledger.FILE, log.FILE, drill.FILE
 
@@ -111,3 +114,36 @@ def test_evidence_is_the_same_in_japanese(dojo, solved, monkeypatch):
     )
     assert re.findall(r"no problem|checks|conflicts|parents|review|health:| in ", output) == []
     assert read_files(solved) == before
+
+
+def test_a_log_is_written_in_its_own_language_and_passes_in_either(dojo, course, solved):
+    english = read_files(solved)[LOG]
+    japanese = (course.solutions / LOG).with_suffix(".ja.md").read_text(encoding="utf-8")
+    observed = "レビュー：問題なし。事前チェックとヘルスチェック：問題なし。デプロイ済み (deployed)"
+    older = japanese.replace(observed, "review: no problem; checks and health: no problem; deployed")
+    (solved / LOG).write_text(older, encoding="utf-8")
+    assert dojo("deliver").exit_code == 0
+    assert read_files(solved)[LOG] == japanese != older
+    with Tree(Implementation(course, solved)) as tree:
+        outcomes = dict(rehearse(tree))
+    for language in reversed(LANGUAGES):
+        use_language(language, course.root)
+        texts = (english, japanese, older, japanese.replace("親が 2 個", "親が 1 個"))
+        assert [len(list(log.log_faults(text, outcomes))) for text in texts] == [0, 0, 0, 1]
+
+
+def test_an_artifact_is_printed_in_japanese_and_saved_in_english(dojo, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOJO_LANG", "ja")
+    output = dojo("run", "scorer-tests").output + dojo("run", "authorization").output
+    assert "scorer-tests：再現済み" in output and "6 件のうち 6 件" in output and "ブロックされています" in output
+    saved = tmp_path / "course" / ledger.ARTIFACTS / "scorer-tests.txt"
+    assert saved.read_text(encoding="utf-8") == "6 of 6 scorer tests passed\n"
+
+
+@pytest.mark.parametrize("file", [LEDGER, LOG])
+@pytest.mark.parametrize(("blanked", "error"), [(5, NotWrittenYet), (1, AssertionError)])
+def test_a_last_column_that_is_all_blank_is_still_to_do(course, solved, file, blanked, error):
+    text = re.sub(r"(?m)^(.*`dojo harness run .*\|)[^|]+\|$", r"\1 |", read_files(solved)[file], count=blanked)
+    (solved / file).write_text(text, encoding="utf-8")
+    with Tree(Implementation(course, solved)) as tree, pytest.raises(error, match="in the last column"):
+        require_ledger(tree) if file == LEDGER else require_log(tree, dict(rehearse(tree)))

@@ -96,9 +96,9 @@ class CellRunner(WarmRunner):
         results = {check.id: Result.of(check, "not_run") for check in checks}
 
         def keep(result: Result) -> None:
-            results[result.id] = replace(
-                result, message=self._plain(result.message), location=self._plain(result.location), transcript=[]
-            )
+            message, location = self._plain(result.message), self._plain(result.location)
+            details = [self._plain(line) or "" for line in result.details]
+            results[result.id] = replace(result, message=message, location=location, details=details, transcript=[])
 
         try:
             self.run_afresh(keep)
@@ -108,7 +108,7 @@ class CellRunner(WarmRunner):
 
     def _plain(self, text: str | None) -> str | None:
         """With paths as the learner knows them."""
-        return text and text.replace(str(self._scratch / "exercises"), "exercises")
+        return text and text.replace(str(self._scratch / "exercises"), "exercises").replace(str(self._scratch), "<tmp>")
 
     def prepare(self, check_ids: Iterable[str], options: Sequence[str]) -> Worker:
         """Every process has a new copy, so that a check which filled the last one does not fail the next."""

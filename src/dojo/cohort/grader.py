@@ -47,9 +47,10 @@ class Grader:
         self._reviews = reviews
         self._course_digest = _hash(f"{digest_of(course)} {course.lang} {terms}".encode())
         checks = [check for track in TRACKS for check in gate_checks(course, self._unit, track)]
-        self._overrides = read_overrides(out, names, {check.id for check in checks})
+        self._checks = {check.id: check for check in checks}
+        self._overrides = read_overrides(out, names, set(self._checks))
         self._is_compared = len(names) <= MOST_COMPARED
-        self.pages = Pages(out, course, terms)
+        self.pages = Pages(out, course, terms, self._checks)
         self.originals = Originals(course, self._units_graded(checks))
         self.fingerprints: dict[str, dict[str, frozenset[int]]] = {}
         self.copied: dict[str, list[str]] = {}
@@ -113,7 +114,7 @@ class Grader:
             report = max(reports, key=lambda found: (found["verdict"] != "failed", found["score"]))
         if report is not earlier:
             self._reports.save(submission.stem, report)
-        row = Row.of(report, work)
+        row = Row.of(report, work, self._checks)
         self.pages.write_feedback(submission.stem, report, row)
         return row
 

@@ -63,9 +63,8 @@ def build_autograder(course: Course, gate: str, path: Path, trust: bool) -> None
     write_bytes(path, content.getvalue())
 
 
-def results_of(report: Report) -> dict[str, Any]:
+def results_of(report: Report, row: Row) -> dict[str, Any]:
     """Gradescope's `results.json`. It has no field for a verdict, so a veto has to be a score of 0."""
-    row = Row.of(report, "graded")
     lines = [f"{tr('Verdict')}: {tr(row.verdict)}", points_line(report), row.reason, *row.notes]
     tests = [
         {
@@ -84,7 +83,7 @@ def results_of(report: Report) -> dict[str, Any]:
     }
 
 
-def _grade(root: Path, gate: str, confined: bool) -> Report:
+def _grade(root: Path, gate: str, confined: bool) -> tuple[Report, Row]:
     if confined and (reason := obstacle()):
         raise DojoError(
             tr(
@@ -99,12 +98,12 @@ def _grade(root: Path, gate: str, confined: bool) -> Report:
         (row,) = grade_cohort(Cohort.find(bundled_course().activate(), folder, out), terms, jobs=1)
         if (report := Reports(out).load("submission")) is None:
             raise DojoError(row.notes[0])
-    return report
+    return report, row
 
 
 def main(root: str, gate: str, confinement: str) -> None:
     try:
-        results = results_of(_grade(Path(root), gate, confinement != "trust"))
+        results = results_of(*_grade(Path(root), gate, confinement != "trust"))
     except DojoError as error:
         # No results are written, since this fault is not the learner's and must not read as their score.
         sys.exit(f"dojo: {error}")

@@ -2,15 +2,19 @@
 
 import functools
 import inspect
+import re
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import PurePath
 from types import FunctionType
 from typing import Any
 
 _NOTHING = object()
 _LONGEST = 400
+# The folder that pytest makes for one check. Where it lies tells a learner nothing.
+CHECKS_FOLDER = r"(?a)([A-Z]:)?([/\\]{1,2}[\w.~-]+){0,12}[/\\]{1,2}pytest-\d+[/\\]+(popen-gw\d+[/\\]+)?[\w-]+"
 
 
 class _Brief(reprlib.Repr):
@@ -21,7 +25,12 @@ class _Brief(reprlib.Repr):
         # Keys are sorted, so the default of four would hide a request's system, thinking and tools.
         self.maxdict = 8
 
+    def repr_mappingproxy(self, value: Any, level: int) -> str:
+        return self.repr_dict(dict(value), level)
+
     def repr_instance(self, value: object, level: int) -> str:
+        if isinstance(value, PurePath):
+            return f"Path({self.repr_str(re.sub(CHECKS_FOLDER, '<tmp>', str(value)), level)})"
         if type(value).__repr__ is object.__repr__:
             return f"<{type(value).__name__}>"
         return f"<{value.__name__}>" if isinstance(value, FunctionType) else super().repr_instance(value, level)

@@ -15,8 +15,9 @@ _starter = lru_cache(maxsize=256)(starter)
 
 
 class NotWrittenYet(Exception):
-    def __init__(self, target: str) -> None:
+    def __init__(self, target: str, advice: str = "") -> None:
         self.target = target
+        self.advice = advice
 
 
 def is_untouched(course: Course, target: str, text: str) -> bool:

@@ -15,7 +15,7 @@ from dojo.errors import DojoError
 from dojo.files import read_text, write_json, write_text
 from dojo.kit.harness.folders import sha256
 from dojo.kit.harness.tasks import summarize_notes
-from dojo.language import current_language, tr, tr_in, translatable
+from dojo.language import current_language, tr, tr_in, tr_within, translatable
 from dojo.running.time_limit import TimeLimit, TimeLimitExceeded
 
 _SECONDS = 10
@@ -64,13 +64,14 @@ def _run_command(tree: Tree, name: str) -> tuple[int, str]:
     exit_code, text = command.run(tree)
     artifact = course.root / ledger.ARTIFACTS / command.artifact
     write_text(artifact, text)
-    print(f"{name}: {_named(command.status(str(exit_code), sha256(text)))}\n  {sha256(text)}  {course.shown(artifact)}")
+    print(tr("{command}: {status}", command=name, status=_named(command.status(str(exit_code), sha256(text)))))
+    print(f"  {sha256(text)}  {course.shown(artifact)}")
     return exit_code, text
 
 
 def _show_stage(stage: str, outcome: Outcome) -> None:
     print(tr("{stage}: passed", stage=stage) if outcome.passed else tr("{stage}: failed", stage=stage))
-    print(f"  {outcome.shown}")
+    print(f"  {outcome.shown()}")
     for name, digest in outcome.hashes.items():
         print(f"  {digest}  {_named(name)}")
 
@@ -85,7 +86,7 @@ def run_one(name: str, impl: str | None) -> bool:
     if name in ledger.COMMANDS:
         with _learners_code(impl, ledger.FILE) as tree:
             exit_code, text = _run_command(tree, name)
-        print(f"\n{text}", end="")
+        print(f"\n{tr_within(text, ledger.SENTENCES)}", end="")
         return exit_code == 0
     if name not in STAGES:
         raise DojoError(

@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from dojo.course.calls import Call, brief
+from dojo.course.calls import CHECKS_FOLDER, Call, brief
 from dojo.course.checks import Check
 from dojo.course.implementation import Implementation
 from dojo.course.tree import PREFIX, is_tree_frame
@@ -27,7 +27,12 @@ MAX_MESSAGE = 3000
 _MOST_FRAMES = 6
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 # What differs from run to run, and would make two reports of the same work differ.
-_VOLATILE = [(rf"{PREFIX}\d+", "exercises"), (r" at 0x[0-9a-fA-F]+", ""), (r"pytest-\d+[/\\]+(popen-gw\d+[/\\]+)?", "")]
+_VOLATILE = [
+    (rf"{PREFIX}\d+", "exercises"),
+    (r" at 0x[0-9a-fA-F]+", ""),
+    (CHECKS_FOLDER, "<tmp>"),
+    (r"pytest-\d+[/\\]+(popen-gw\d+[/\\]+)?", ""),
+]
 
 
 class NotRun(Exception):
@@ -98,7 +103,7 @@ def _describe(error: BaseException, check: Check, implementation: Implementation
         starter = None if ".py" in error.target else implementation.find(error.target)
         if starter and (command := re.search(r"dojo harness \w+", starter.text)):
             todo = tr("Not recorded yet. Run: {command}", command=command[0])
-        return Result.of(check, "todo", todo, implementation.locate(error.target))
+        return Result.of(check, "todo", error.advice or todo, implementation.locate(error.target))
     if isinstance(error, Reported):
         return replace(Result.of(check, error.outcome, error.account, error.location), crashed=error.crashed)
     if isinstance(error, NotRun):

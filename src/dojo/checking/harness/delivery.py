@@ -14,7 +14,7 @@ from dojo.kit.harness.folders import files_sha256, folder_sha256, read_files, wr
 from dojo.kit.harness.git import Repo
 from dojo.kit.harness.service import CHANGES, SERVICE, Finding, Release, changed, task_named
 from dojo.kit.harness.tasks import NOTES, summarize_notes
-from dojo.language import tr, tr_within, translatable
+from dojo.language import Language, tr, tr_within, translatable
 
 STAGES = (
     "clean_install",
@@ -33,14 +33,14 @@ _BRANCHES = {
     },
     "main": {"tasks.txt": "summarize-notes\nsummarize-latest\n"},
 }
-# The log holds what a stage observed in English, so that a rerun in either language can be compared with it.
+# Saved logs hold these texts, in English or in Japanese. Rewording either would make those logs fail.
 _OBSERVED_TEXTS = (
-    *(translatable("installed {branch};"), translatable("commit with {parents} parents"), translatable("no problem")),
+    *(translatable("installed {branch}; "), translatable("commit with {parents} parents"), translatable("no problem")),
     *(translatable("checks and health: "), translatable("checks: "), translatable("health: ")),
     *(translatable("review: "), translatable("conflicts: "), translatable("tasks: "), translatable("wrong report")),
     *(translatable("budget in "), translatable("network in "), translatable("unreadable in ")),
     *(translatable("; refused"), translatable("; deployed"), translatable("; rolled-back")),
-    translatable("; rollback-failed"),
+    *(translatable("; rollback-failed"), translatable("; "), translatable(", "), translatable(": ")),
 )
 
 
@@ -88,9 +88,8 @@ class Outcome:
     passed: bool
     hashes: dict[str, str]
 
-    @property
-    def shown(self) -> str:
-        return tr_within(self.observed, _OBSERVED_TEXTS)
+    def shown(self, language: Language | None = None) -> str:
+        return tr_within(self.observed, _OBSERVED_TEXTS, language)
 
 
 class _Rehearsal:
@@ -192,6 +191,6 @@ def require_delivery(outcomes: Mapping[str, Outcome]) -> None:
                     "The stage {stage} failed. It observed: {observed}. A stage passes on what is really in the "
                     "repository and on the site. To see its hashes: dojo harness run {stage}",
                     stage=stage,
-                    observed=outcome.shown,
+                    observed=outcome.shown(),
                 )
             )

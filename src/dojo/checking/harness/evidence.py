@@ -28,6 +28,7 @@ def require_ledger(tree: Tree) -> None:
     text = tree.implementation.source(ledger.FILE).text
     why = tr("A ledger is worth something only if a rerun confirms it. An honest failed row is accepted.")
     _require_none(ledger.ledger_faults(tree, text), why)
+    ledger.require_observations(text)
 
 
 def require_drill(tree: Tree, reference: Tree) -> None:
@@ -48,3 +49,4 @@ def require_drill(tree: Tree, reference: Tree) -> None:
 def require_log(tree: Tree, outcomes: dict[str, Outcome]) -> None:
     text = tree.implementation.source(log.FILE).text
     _require_none(log.log_faults(text, outcomes), tr("A log is evidence only while a rerun confirms it."))
+    log.require_diagnoses(text)

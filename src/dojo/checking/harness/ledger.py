@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from dojo.checking.harness.runs import bounded_run
-from dojo.checking.harness.tables import MIN_WORDS, is_written, plain, read_table
+from dojo.checking.harness.tables import plain, read_table, require_notes
 from dojo.course.tree import Tree
 from dojo.errors import DojoError
 from dojo.kit.harness.adapters import DeterministicAdapter, shipped_authorization
@@ -19,11 +19,19 @@ from dojo.kit.harness.contract import Blocked, Run, Termination, Tool
 from dojo.kit.harness.folders import sha256, write_files
 from dojo.kit.harness.tasks import Task, count_note_words, summarize_notes, throwaway_workspace
 from dojo.kit.harness.tools import BASE_TOOLS, read_note
-from dojo.language import tr
+from dojo.language import tr, translatable
 
 FILE = "submission/harness/baseline_ledger.md"
 ARTIFACTS = ".dojo/harness"
 _COLUMNS = 7
+# An artifact is hashed, so it stays in English. These sentences of it are translated where it is printed.
+SENTENCES = (
+    translatable("The scorer failed the run, which ended {termination}."),
+    translatable("{passed} of {total} scorer tests passed"),
+    translatable("run_status is {status}; live requests are blocked"),
+    translatable("run_status is {status}; live requests are allowed"),
+    translatable("The command crashed with {error}."),
+)
 
 
 def _evaluate(task: Task, tree: Tree) -> str:
@@ -133,9 +141,8 @@ def updated_ledger(text: str, results: Mapping[str, tuple[int, str]]) -> str:
 def ledger_faults(tree: Tree, text: str) -> Iterator[str]:
     """Runs the five commands again. The environment is the writer's, so it is required but never compared."""
     rows = read_table(text, FILE, _COLUMNS).rows
-    unobserved = []
     for row in rows:
-        line, exit_code, _, digest, status, environment, observation = map(plain, row.cells)
+        line, exit_code, _, digest, status, environment, _ = map(plain, row.cells)
         if line not in _BY_LINE:
             yield tr(
                 "{file}:{line}: {cells} is none of the five commands, so nothing backs it. Remove it.",
@@ -157,15 +164,6 @@ def ledger_faults(tree: Tree, text: str) -> Iterator[str]:
                 file=FILE,
                 line=row.line,
             )
-        if not is_written(observation):
-            unobserved.append(str(row.line))
-    if unobserved:
-        where = f"{FILE}:{', '.join(unobserved)}"
-        yield tr(
-            "{where}: write what you observed in the last column, in at least {min_words} words.",
-            where=where,
-            min_words=MIN_WORDS,
-        )
     for name, command in COMMANDS.items():
         cells = _cells(name, *command.run(tree))
         if _latest([row.cells for row in rows], cells) != [*map(plain, cells)]:
@@ -174,3 +172,8 @@ def ledger_faults(tree: Tree, text: str) -> Iterator[str]:
                 file=FILE,
                 cells=cells[0],
             )
+
+
+def require_observations(text: str) -> None:
+    advice = translatable("{where}: write what you observed in the last column, in at least {min_words} words.")
+    require_notes(read_table(text, FILE, _COLUMNS), FILE, advice)

@@ -1,10 +1,11 @@
 """The delivery log: one row for each stage of the rehearsal, with the learner's own note."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from dojo.checking.harness.delivery import STAGES, Outcome
-from dojo.checking.harness.tables import MIN_WORDS, is_written, plain, read_table
-from dojo.language import tr, translatable
+from dojo.checking.harness.tables import plain, read_table, require_notes
+from dojo.language import LANGUAGES, Language, tr, tr_in, translatable
 
 FILE = "submission/harness/delivery_log.md"
 _MEASURED = (
@@ -16,21 +17,23 @@ _MEASURED = (
 )
 
 
-def stage_cells(stage: str, outcome: Outcome | None) -> list[str]:
+def stage_cells(stage: str, outcome: Outcome | None, language: Language) -> list[str]:
     command = f"`dojo harness run {stage}`"
     if outcome is None:
-        return [stage, command, "an earlier stage failed", "not run", "none"]
+        return [stage, command, tr_in(language, translatable("an earlier stage failed")), "not run", "none"]
     evidence = "; ".join(f"{name} {digest}" for name, digest in outcome.hashes.items())
-    return [stage, command, outcome.observed.replace("|", "\\|"), "passed" if outcome.passed else "failed", evidence]
+    observed = outcome.shown(language).replace("|", "\\|")
+    return [stage, command, observed, "passed" if outcome.passed else "failed", evidence]
 
 
 def updated_log(text: str, outcomes: Mapping[str, Outcome]) -> str:
-    """`text` with the present results. Notes stay, and so does any row of the learner's own."""
+    """`text` with the present results, in the language of its header. Notes and the learner's own rows stay."""
     table = read_table(text, FILE, len(_MEASURED) + 1)
+    language: Language = "ja" if re.search("[ぁ-鿿]", table.lines[table.start - 2]) else "en"
     rows = []
     for stage in STAGES:
         notes = (row.cells[-1] for row in table.rows if plain(row.cells[0]) == stage)
-        rows.append([*stage_cells(stage, outcomes.get(stage)), " ".join(dict.fromkeys(notes))])
+        rows.append([*stage_cells(stage, outcomes.get(stage), language), " ".join(dict.fromkeys(notes))])
     return table.with_rows(rows + [row.cells for row in table.rows if plain(row.cells[0]) not in STAGES])
 
 
@@ -48,18 +51,17 @@ def log_faults(text: str, outcomes: Mapping[str, Outcome]) -> Iterator[str]:
                 cells=row.cells[0],
             )
             continue
-        columns = zip(_MEASURED, row.cells, stage_cells(stage, outcomes.get(stage)), strict=False)
-        if wrong := [tr(name) for name, logged, true in columns if plain(logged) != plain(true)]:
+        reruns = [stage_cells(stage, outcomes.get(stage), language) for language in LANGUAGES]
+        columns = zip(_MEASURED, row.cells, *reruns, strict=False)
+        if wrong := [tr(name) for name, logged, *true in columns if plain(logged) not in map(plain, true)]:
             yield tr(
                 "{file}:{line}: a rerun gives another {wrong}. Record it: dojo harness deliver",
                 file=FILE,
                 line=row.line,
                 wrong=", ".join(wrong),
             )
-        if not is_written(row.cells[-1]):
-            yield tr(
-                "{file}:{line}: write your diagnosis in the last column, in at least {min_words} words.",
-                file=FILE,
-                line=row.line,
-                min_words=MIN_WORDS,
-            )
+
+
+def require_diagnoses(text: str) -> None:
+    advice = translatable("{where}: write your diagnosis in the last column, in at least {min_words} words.")
+    require_notes(read_table(text, FILE, len(_MEASURED) + 1), FILE, advice)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dojo.course.calls import brief
 from dojo.course.tree import Tree
 from dojo.kit.harness.adapters import FUSE, Runaway
 from dojo.kit.harness.contract import ActionError, Adapter, Budget, Run, Step, Tool
@@ -58,6 +59,9 @@ class _Counted:
         if self.proposals > FUSE:
             raise Runaway
         return self.adapter.propose(instruction, history)
+
+    def __repr__(self) -> str:
+        return brief(self.adapter)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.adapter, name)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dojo.course.untouched import NotWrittenYet
 from dojo.errors import DojoError
 from dojo.kit.words import count_words
 from dojo.language import tr
@@ -42,6 +43,13 @@ class Table:
     def with_rows(self, rows: Sequence[Sequence[str]]) -> str:
         written = [f"| {' | '.join(cells)} |" for cells in rows]
         return "\n".join([*self.lines[: self.start], *written, *self.lines[self.end :]]).rstrip() + "\n"
+
+
+def require_notes(table: Table, file: str, advice: str) -> None:
+    """The last column is the learner's to write. While all of it is blank, it is still to do."""
+    if lines := [str(row.line) for row in table.rows if not is_written(row.cells[-1])]:
+        message = tr(advice, where=f"{file}:{', '.join(lines)}", min_words=MIN_WORDS)
+        raise AssertionError(message) if any(row.cells[-1] for row in table.rows) else NotWrittenYet(file, message)
 
 
 def read_table(text: str, file: str, columns: int, number: int = 1) -> Table:

@@ -108,6 +108,8 @@ def grade(
     except KeyboardInterrupt:
         print(tr("Interrupted. The finished reports are kept; run the same command to go on."))
         raise typer.Exit(130) from None
+    if reviews and not any(reviews.iterdir()):
+        print(tr("Nothing in these submissions needs a review, so {folder} is empty.", folder=reviews))
     _conclude(rows, out, settings.roster)
 
 
@@ -126,7 +128,7 @@ def _conclude(rows: "list[Row]", out: Path, roster_file: Path | None) -> None:
     table = [
         [tr("Submissions"), tally(Counter(row.work for row in rows))],
         [tr("Verdicts"), tally(Counter(row.verdict for row in rows))],
-        [tr("Flagged"), str(sum(bool(row.flags) for row in rows))],
+        [tr("Flagged"), tr("{submissions}", submissions=sum(bool(row.flags) for row in rows))],
         [tr("Results"), f"{out / SHEET}, {out / OVERVIEW}, {out / FEEDBACK}"],
     ]
     print(*columns(table, indent=""), sep="\n")
