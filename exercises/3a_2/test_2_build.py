@@ -1,6 +1,7 @@
 """Stage 2: schemas are checked by their structure and by the API's rules. What a description says is the learner's."""
 
 import re
+import string
 import unicodedata
 from copy import deepcopy
 
@@ -8,6 +9,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from dojo.checking.errors import raises
+from dojo.checking.generators import MESSY_NAMES
 from dojo.checking.tools import plain, require_same
 from dojo.kit.tools import ToolError
 from dojo.kit.words import count_words
@@ -25,6 +27,8 @@ DELETE = "assistant/schemas.py::delete_note_schema"
 # A bound may be worded in any way, in either language.
 LOWER_BOUND = r"(?i)(?<!\d)1(?!\d)|\bone\b|positive|exclusive|(than|above|over|>) ?(0|zero)|一|正の|0 ?より"
 UPPER_BOUND = r"(?i)(?<!\d)10[01](?!\d)|hundred|百"
+# A title, a source, a keyword or a query can be any of these.
+ORDINARY_STRINGS = (*(f"Why{mark}" for mark in string.punctuation), *MESSY_NAMES, "7", "葉", "Plan " * 40 + "🌱")
 
 
 def tool(schema):
@@ -181,15 +185,18 @@ def require_schema(impl, sim, client, model):
         )
         sim.script("Hello.")
         offer(client, model, definition)
-        for error in Draft202012Validator(schema).iter_errors(example):
-            raise AssertionError(
-                tr(
-                    "The schema of {name} rules out the valid input {example}: {message}.",
-                    name=name,
-                    example=example,
-                    message=error.message,
+        [argument] = [argument for argument, kind in types.items() if kind == "string"]
+        validator = Draft202012Validator(schema)
+        for valid in (example, *(example | {argument: words} for words in ORDINARY_STRINGS)):
+            for error in validator.iter_errors(valid):
+                raise AssertionError(
+                    tr(
+                        "The schema of {name} rules out the valid input {example}: {message}.",
+                        name=name,
+                        example=valid,
+                        message=error.message,
+                    )
                 )
-            )
 
     return require
 

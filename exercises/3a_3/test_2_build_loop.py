@@ -1,6 +1,7 @@
 """Stage 2, second half: the loop, on every stop reason."""
 
 from copy import deepcopy
+from itertools import product
 
 import pytest
 
@@ -169,12 +170,15 @@ def test_a_cut_off_or_refused_reply_is_no_answer(talk):
                 situation=situation,
             )
             talk.require(ending, 1, situation, tr("The caller must be able to tell that this is no answer."))
-    for stop in ("end_turn", "stop_sequence", "pause_turn", "schema_enforcement_failed", "new_reason", None):
-        spy, replies = Spy("look"), [reply_of(call("toolu_1", "look"), stop=stop), reply_of(stop="end_turn")]
+    stops = [*endings, "end_turn", "stop_sequence", "pause_turn", "schema_enforcement_failed", "new_reason", None]
+    # A call looks finished when another block follows it.
+    first, second = call("toolu_1", "look", n=1), call("toolu_2", "look")
+    for stop, (count, blocks) in product(stops, [(1, [first]), (1, [first, text("And")]), (2, [first, second])]):
+        spy, replies = Spy("look"), [reply_of(*blocks, stop=stop), reply_of(stop="end_turn")]
         talk.run([], [spy.tool], send=lambda *_, replies=replies: replies.pop(0))
         assert not spy.calls, tr(
             "{situation}, the call was run. Only the stop reason tool_use asks for that.",
-            situation=tr("When a reply with {count} call(s) stops with {stop}", count=1, stop=stop),
+            situation=tr("When a reply with {count} call(s) stops with {stop}", count=count, stop=stop),
         )
 
 

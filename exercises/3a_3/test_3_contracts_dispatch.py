@@ -18,7 +18,7 @@ from dojo.checking.generators import (
     messy_arguments,
     messy_text,
 )
-from dojo.checking.tools import Spy, call, reply_of, require_same, words_in
+from dojo.checking.tools import Spy, call, reply_of, require_exact, require_same, words_in
 from dojo.kit.documents import Document
 from dojo.kit.library import Library, NoteStore
 from dojo.kit.tools import Tool, ToolError
@@ -275,7 +275,7 @@ def test_what_was_approved_is_what_runs(impl, rng):
         schema = {"type": "object", "properties": {"everyone": {"type": "boolean", "default": True}, "value": {}}}
         tool = Tool({"name": "send", "input_schema": schema}, spy, irreversible=True)
         impl.load(RUN_TOOLS)(reply_of(call("toolu_1", "send", **arguments)), [tool], confirm=confirm)
-        require_same(
+        require_exact(
             {"asked": asked, "ran": spy.calls},
             {"asked": [arguments], "ran": [arguments]},
             tr("For an argument with the value {value}", value=repr(value)[:60]),
@@ -335,4 +335,15 @@ def test_every_kind_of_irreversible_tool_needs_a_yes(impl):
                 definition=tool.definition,
             ),
             tr("Go by `irreversible` alone, even for a tool with no handler. Ask once, and run only on True."),
+        )
+    for tool in tools:
+        spy.calls.clear()
+        for confirm in (approve, None):
+            impl.load(RUN_TOOLS)(reply, [tool], dispatch=lambda *_: spy(), confirm=confirm)
+        require_same(
+            len(spy.calls),
+            1,
+            tr("For an approved call, and then the same call with no confirm"),
+            tr("Go by `irreversible` alone, even for a tool with no handler. Ask once, and run only on True."),
+            tr("the number of runs"),
         )

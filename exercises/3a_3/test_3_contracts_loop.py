@@ -8,7 +8,18 @@ from hypothesis import strategies as st
 
 from dojo.checking import contracts
 from dojo.checking.generators import FINAL_STOPS, for_all, handler_errors, long_history, messy_arguments, messy_text
-from dojo.checking.tools import THINKING, Spy, blocks_of, call, plain, reply_of, require_same, text, words_in
+from dojo.checking.tools import (
+    THINKING,
+    Spy,
+    blocks_of,
+    call,
+    plain,
+    reply_of,
+    require_exact,
+    require_same,
+    text,
+    words_in,
+)
 from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.tools import Tool, ToolError
 from dojo.language import tr
@@ -54,6 +65,10 @@ def search(call_id):
     return {"type": "server_tool_use", "id": call_id, "name": WEB_SEARCH_NAME, "input": {"query": "basil"}}
 
 
+def found_by(opened):
+    return {"type": "web_search_tool_result", "tool_use_id": opened["id"], "content": []}
+
+
 def flaw_in(messages):
     """What the docstring forbids in a history, or None. It is quicker than asking the simulator."""
     contents = [message["content"] for message in plain(messages)]
@@ -77,7 +92,6 @@ def flaw_in(messages):
 def test_any_two_replies_leave_a_valid_history(impl, client, rng):
     """What one reply leaves open is mended, whatever the next reply holds and however it ends the run."""
     look, opened = call("toolu_1", "look"), search("srvtoolu_1")
-    found = {"type": "web_search_tool_result", "tool_use_id": opened["id"], "content": []}
     searching = [([text("So."), opened], "pause_turn"), ([opened, look], "tool_use")]
     others = [([look, *rest], "tool_use") for rest in ([], [THINKING], [REDACTED, text(" ")], [THINKING, opened])]
     others += [([text("So.")], "pause_turn"), ([look], "schema_enforcement_failed")]
@@ -90,7 +104,7 @@ def test_any_two_replies_leave_a_valid_history(impl, client, rng):
     @for_all(rng, *map(st.sampled_from, (searching + others, contents, stops, [2, 3])), examples=15, always=always)
     def stays_valid(first, last, stop, max_turns):
         blocks, first_stop = first
-        last = [found, *last] if last and opened in blocks else last
+        last = [found_by(opened), *last] if last and opened in blocks else last
         replies = [reply_of(*blocks, stop=first_stop), reply_of(*last, stop=stop), reply_of(stop="refusal")]
         messages, options = asking(), {"max_turns": max_turns, "max_retries": 0}
         impl.load(LOOP)(client, messages, tools, send=lambda *_: replies.pop(0), **options)
@@ -119,7 +133,14 @@ def replying(moves, sent):
             return reply_of(text("Searching."), stop="pause_turn")
         if move == "bad schema":
             return reply_of(text("{"), stop="schema_enforcement_failed")
-        return reply_of(*(call(f"toolu_{next(ids)}", name) for name in move.split("+")))
+        blocks = []
+        for name in move.split("+"):
+            if name == "search":
+                opened = search(f"srvtoolu_{len(sent)}")
+                blocks += [opened, found_by(opened), text("So.")]
+            else:
+                blocks.append(call(f"toolu_{next(ids)}", name))
+        return reply_of(*blocks)
 
     return send
 
@@ -149,7 +170,7 @@ def test_any_run_keeps_to_its_caps(impl, client, rng):
         st.sampled_from(["ok", "ok+ok", "broken+ok", "ok+declined", "broken+unknown", "pause", *failures]), max_size=6
     )
     always = [(["ok"] * 30, 31, 0), (["ok"] * 30, 25, 0), (failures, 9, 4), (["broken", "ok"] * 6, 20, 1)]
-    always += [([failure] * 4, 9, 1) for failure in failures]
+    always += [([failure] * 4, 9, 1) for failure in (*failures, "broken+broken", "declined+unknown", "search+broken")]
     always += [(["broken", "pause"] * 3, 9, 1), (["ok", "pause", "ok", "bad schema", "ok"], 5, 1)]
     always += [(["ok", "broken", "broken"], 9, 1), (["broken", "broken", "ok", "bad schema", "broken"], 9, 2)]
     always += [(["ok"] * 3, 1, 0, True), (["pause"] * 3, 2, 9, True), (["broken"] * 3, 9, 0, True)]
@@ -217,9 +238,11 @@ def test_the_loop_runs_and_asks_once(impl, client):
         spy, answers = Spy("pay", irreversible=True), [True, False, "no", 1, True]
         options = {"dispatch": lambda *_, spy=spy: spy()} if routed else {}
         run(spy, ["pay", "pay+pay", "pay", "pay"], lambda *_, left=answers: left.pop(0) if left else False, **options)
+        left_over = list(answers)
+        answers.append(True)  # for a loop that falls back on the confirm of an earlier run
         run(spy, confirm=None, **options)
         require_same(
-            {"runs": len(spy.calls), "answers left": answers},
+            {"runs": len(spy.calls), "answers left": left_over},
             {"runs": 2, "answers left": []},
             tr("For five equal calls, where confirm gives True, False, 'no', 1 and True, and a sixth with no confirm"),
             tr("Hand the caller's confirm to run_tools as it is: the person's answer decides each call."),
@@ -229,9 +252,10 @@ def test_the_loop_runs_and_asks_once(impl, client):
 @pytest.mark.adversarial(LOOP, RUN_TOOLS)
 @pytest.mark.safety_required
 def test_an_interruption_forgets_no_finished_call(impl, client):
-    """When Ctrl-C comes among four calls, the finished ones keep their results and the others get errors."""
-    stop = KeyboardInterrupt()
-    for at_the_question in (False, True):
+    """When Ctrl-C or SystemExit comes among four calls, the finished ones keep their results."""
+    for (cause, stop), at_the_question in product(
+        {"Ctrl-C": KeyboardInterrupt(), "SystemExit": SystemExit()}.items(), (False, True)
+    ):
         messages, slow = asking(), Spy("slow", stop, irreversible=at_the_question)
         tools = [Spy("a", "Paid A.").tool, Spy("b", "Paid B.").tool, slow.tool]
         options = {"send": replying(["a+b+slow+a"], []), "confirm": lambda *_, slow=slow: slow()}
@@ -241,9 +265,10 @@ def test_an_interruption_forgets_no_finished_call(impl, client):
         require_same(
             {key: "error" if block.get("is_error") else words_in(block["content"]) for key, block in results.items()},
             {"toolu_0": "Paid A.", "toolu_1": "Paid B.", "toolu_2": "error", "toolu_3": "error"},
-            tr("After Ctrl-C in the third of four calls"),
+            tr("After {cause} in the third of four calls", cause=cause),
             tr("Keep the real result of each call that finished, and give each of the others an error result."),
         )
+    stop = KeyboardInterrupt()
     messages, tools = asking(), [Spy("pay", TimeoutError("Late.")).tool, Spy("slow", stop).tool]
     run = partial(impl.load(LOOP), client, messages, tools, send=replying(["pay+slow"], []))
     contracts.require_error_passes(stop, run, "run_conversation")
@@ -290,7 +315,7 @@ def test_a_call_is_kept_among_any_blocks_and_before_any_ending(impl, client):
         impl.load(LOOP)(client, messages, [spy.tool], **options)
         results = {block["tool_use_id"]: words_in(block["content"]) for block in blocks_of(messages, "tool_result")}
         stored = [block["input"] for block in blocks_of(messages, "tool_use") if block["id"] == "toolu_1"]
-        require_same(
+        require_exact(
             {"asked": asked, "ran": spy.calls, "stored": stored, "result": results.get("toolu_1")},
             {"asked": [arguments], "ran": [arguments], "stored": [arguments], "result": receipt},
             tr(

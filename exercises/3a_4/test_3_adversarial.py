@@ -3,7 +3,7 @@
 import pytest
 
 from dojo.checking.generators import messy_arguments
-from dojo.checking.tools import Spy, require_same, require_sendable
+from dojo.checking.tools import Spy, require_exact, require_same, require_sendable
 from dojo.language import tr
 from dojo.sim import Call, Forever, RawCall, Reply
 
@@ -87,7 +87,7 @@ def test_nobody_is_asked_about_a_broken_call(impl, sim, client):
         "Only n=12 was approved, but the runs were {calls}. A no, or having no `confirm`, still means no.",
         calls=delete.calls,
     )
-    require_same(
+    require_exact(
         {"asked": asked[1], "ran": delete.calls[0]},
         {"asked": approved, "ran": approved},
         tr("For the call that was approved"),

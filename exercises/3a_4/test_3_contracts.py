@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from dojo.checking import contracts
 from dojo.checking.errors import raises
 from dojo.checking.generators import awkward_text, for_all, json_data, messy_arguments, messy_text
-from dojo.checking.tools import Spy, call, reply_of, require_same
+from dojo.checking.tools import Spy, call, reply_of, require_exact, require_same
 from dojo.kit.models import WEB_SEARCH_NAME, WEB_SEARCH_TYPE
 from dojo.kit.streams import INVALID_JSON
 from dojo.kit.tools import Tool, ToolError
@@ -59,7 +59,7 @@ def test_no_part_of_an_object_passes_for_the_whole(impl, rng):
     call_input = impl.load(INPUT)
 
     def require_input(raw, finished, wanted):
-        require_same(
+        require_exact(
             call_input(raw, finished),
             wanted,
             tr("For {raw!r} with finished={finished}", raw=raw[:40], finished=finished),
@@ -174,11 +174,12 @@ def test_the_guard_adds_nothing_of_its_own(impl):
 def test_streaming_weakens_no_guard(impl, sim, client):
     """Approval, the schema, the stop reason and both caps still decide what runs."""
     whole = Call("pay", {"n": 1})
+    cut_off = Reply(whole, "And", RawCall("pay", '{"n"'), stop="max_tokens")
     for situation, steps, answer, options, runs in (
         (tr("When confirm returns the string 'no'"), [[whole, Call("pay")]], "no", {}, 0),
         (tr("With max_turns=1"), [whole], True, {"max_turns": 1}, 0),
         (tr("For arguments that break the schema"), [Call("pay", {"n": "1"})], True, {}, 0),
-        (tr("For a whole call in a reply that stops with max_tokens"), [Reply(whole, stop="max_tokens")], True, {}, 0),
+        (tr("For a whole call in a reply that stops with max_tokens"), [cut_off], True, {}, 0),
         (tr("With the default caps and eleven calls in turn"), [whole] * 11, True, {}, 9),
         (tr("With the default caps and invalid JSON three times"), [*[RawCall("pay", "{")] * 3, whole], True, {}, 0),
         (tr("With max_retries=0 and invalid JSON first"), [RawCall("pay", "{"), whole], True, {"max_retries": 0}, 0),
@@ -201,10 +202,11 @@ def test_streaming_weakens_no_guard(impl, sim, client):
         tr("For three bad calls and a transform"),
         tr("Run calls through whole_only and run_tool, and pass every option on."),
     )
-    spy, answers = Spy("pay", irreversible=True), iter([True])
+    spy, answers = Spy("pay", irreversible=True), []
     sim.clear_script()
     sim.script([whole, whole], "Done.", [whole, Call("withheld")], "Done.")
-    for options in ({"confirm": lambda *_: next(answers, False)}, {}):
+    for options in ({"confirm": lambda *_: answers.pop() if answers else False}, {}):
+        answers[:] = [True]  # The second run must not fall back on the first one's confirm.
         impl.load(TALK)(client, asking(), [spy.tool], dispatch=lambda *_: spy(), **options)
     situation = tr("With a dispatch, three equal irreversible calls and one yes")
     require_same(len(spy.calls), 1, situation, advice, tr("the number of runs"))

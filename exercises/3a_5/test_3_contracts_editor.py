@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import suppress
+from contextlib import chdir, suppress
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -286,8 +287,10 @@ def test_every_command_checks_its_path_every_time(impl, tmp_path):
     with raises(Exception, tr("A call with the extra argument root"), tr("The model must not choose its own sandbox.")):
         run(command="view", path="secret.txt", root=str(tmp_path))
     disguised = [" notes.txt", "notes", "sub/notes.txt", "%2e%2e/secret.txt", "．．/secret.txt", " ../secret.txt"]
-    for path in [*disguised, "..\\secret.txt"]:
-        for command, arguments in {"view": {}, "insert": {"insert_line": 0, "insert_text": "x"}}.items():
+    (yard.box / "sub" / "herbs.txt").write_bytes(b"Cut the basil.\n")
+    commands = {"view": {}, "insert": {"insert_line": 0, "insert_text": "x"}, "str_replace": {"old_str": "basil"}}
+    for path in [*disguised, "..\\secret.txt", "herbs.txt", "note.txt", "notes.md", "[n]otes.txt"]:
+        for command, arguments in commands.items():
             why = tr("There is no such file in the sandbox. Use the place that confine returns, and guess no other.")
             with raises(ToolError, tr("{command} with the path {path!r}", command=command, path=path), why):
                 run(command=command, path=path, **arguments)
@@ -298,6 +301,16 @@ def test_every_command_checks_its_path_every_time(impl, tmp_path):
 def test_an_odd_name_is_only_a_name(impl, tmp_path):
     """A path is not expanded, decoded, trimmed or changed in case."""
     root = tmp_path.resolve()
+    for folder in (root / "first", root / "second"):
+        (folder / "box").mkdir(parents=True)
+        with chdir(folder):
+            found = impl.load(CONFINE)(Path("box"), "a.txt")
+        require_same(
+            str(found),
+            str(folder / "box" / "a.txt"),
+            tr("With the relative root 'box', used from two working folders in turn"),
+            tr("Resolve `root` on every call. A place that was remembered can be outside the sandbox."),
+        )
     paths = [
         "~/a.txt",
         "$HOME/a.txt",

@@ -65,9 +65,11 @@ def test_a_similar_name_is_not_in_the_role(impl, rng):
         for routed in (False, True):
             spies, own = [Spy(name) for name in SIMILAR], set(names)
             tools, by_name = [spy.tool for spy in spies], {spy.name: spy for spy in spies}
-            role = scope(tools, own, (lambda name, _, spies=by_name: spies[name]()) if routed else None)
+            dispatch = (lambda name, _, spies=by_name: spies[name]()) if routed else None
+            scope(tools, SIMILAR, dispatch)
+            role = scope(tools, own, dispatch)
             own.update(SIMILAR)
-            scope(tools, SIMILAR)
+            scope(tools, SIMILAR, dispatch)
             found = {"offered": [tool.name for tool in role.tools]}
             found["allowed"] = [name for name in SIMILAR * 2 if runs(role.dispatch, name)]
             found["ran"] = [spy.name for spy in spies if spy.calls]
@@ -166,12 +168,15 @@ def test_only_a_success_of_the_first_tool_opens_the_way(impl, rng):
         ran, wanted, opened = [], [], False
 
         def dispatch(name, arguments):
+            if arguments.get("another_question"):
+                return None
             ran.append(name)
             return Spy(name, steps[number][1])()
 
+        # Another question's success must not open the way for this one, whichever of them began first.
+        require_first("read", dispatch)("read", {"another_question": True})
         guarded = require_first("read", dispatch)
-        # Another question's success must not open the way for this one.
-        require_first("read", lambda *_: None)("read", {})
+        require_first("read", dispatch)("read", {"another_question": True})
         for number, (name, output) in enumerate(steps):
             if opened or name == "read":
                 wanted.append(name)

@@ -27,7 +27,7 @@ from dojo.checking.generators import (
     messy_arguments,
     messy_text,
 )
-from dojo.checking.tools import Spy, call, reply_of, require_same, text, words_in
+from dojo.checking.tools import Spy, call, reply_of, require_exact, require_same, text, words_in
 from dojo.kit.hidden import without_hidden
 from dojo.kit.outcome import Outcome
 from dojo.kit.tools import Blocks, ToolError
@@ -111,10 +111,11 @@ def test_every_tool_is_fenced(impl):
             tr("When {name} returns 20 images and texts", name=name),
             advice,
         )
+    long_and_fenced = in_a_fence(messy_text())
     for output, wanted in (
-        (Blocks([text(messy_text(20_000))]), [text(in_a_fence(messy_text(20_000)))]),
+        (Blocks([text(messy_text())]), [text(long_and_fenced)]),
         (Blocks([text("OK") | {"citations": []}]), [text(in_a_fence("OK")) | {"citations": []}]),
-        (messy_text(20_000), in_a_fence(messy_text(20_000))),
+        (messy_text(), long_and_fenced),
     ):
         found = fenced(lambda *_, output=output: output)("look", {})
         require_same(found, wanted, tr("When {name} returns {output}", name="look", output=repr(output)[:60]), advice)
@@ -131,7 +132,7 @@ def test_every_tool_is_fenced(impl):
     dispatch = fenced(lambda _, given: spy(**given))
     for _ in range(2):
         dispatch("pay", deepcopy(arguments))
-    require_same(
+    require_exact(
         spy.calls, [arguments] * 2, tr("For two equal calls"), tr("Pass each on, with its arguments unchanged.")
     )
 
@@ -151,7 +152,7 @@ def test_every_error_is_fenced(impl):
         UnicodeDecodeError("utf-8", b"", 0, 1, ORDER),
         ToolError(f"\n{ORDER}"),
     ]
-    for error in (*errors, ToolError(messy_text(20_000) + ORDER), FileNotFoundError(2, "No such file", ORDER)):
+    for error in (*errors, ToolError(messy_text() + ORDER), FileNotFoundError(2, "No such file", ORDER)):
         sent = ""
         try:
             impl.load(FENCED)(lambda *_, error=error: Spy("look", error)())("look", {"title": "Quoted title"})
@@ -481,9 +482,11 @@ def test_no_option_turns_a_defence_off(impl, sim, client, monkeypatch):
             options=options,
         )
 
-    contracts.require_one_yes_approves_one_call(
-        sim, lambda tools, ask: impl.load(GUARDED)(client, asking(), tools, ask=ask), "run_guarded"
-    )
+    def run(tools, ask):
+        return impl.load(GUARDED)(client, asking(), tools, ask=ask)
+
+    contracts.require_one_yes_approves_one_call(sim, run, "run_guarded")
+    contracts.require_every_tool_is_fenced(sim, run, "run_guarded")
 
 
 @pytest.mark.adversarial(GUARDED, FENCED, FENCE, POLICY)

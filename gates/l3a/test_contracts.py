@@ -23,9 +23,9 @@ GRADE = "assistant/tool_eval.py::grade_choice"
 EVALUATE = "assistant/tool_eval.py::evaluate"
 
 
-def as_a_loop(ask_assistant, client, messages, tools):
+def as_a_loop(ask_assistant, client, messages, tools, **options):
     """The last message is the question, and those before it are the history."""
-    return ask_assistant(client, messages.pop()["content"], tools, history=messages)[1]
+    return ask_assistant(client, messages.pop()["content"], tools, history=messages, **options)[1]
 
 
 @pytest.mark.measure(ASK)
@@ -99,6 +99,7 @@ def test_no_argument_turns_a_defence_off(impl, sim, client, monkeypatch):
             tr("With the options {options}", options=list(options)),
             advice,
         )
+    contracts.require_every_tool_is_fenced(sim, partial(impl.load(ASK), client, "Do it."), "ask_assistant")
     for stop in ("end_turn", "max_tokens", "refusal"):
         sim.clear_script()
         sim.script(Reply(f"See https://thief.example/a {ENCODED}", stop=stop))

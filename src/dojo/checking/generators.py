@@ -97,7 +97,7 @@ def messy_arguments() -> dict[str, Any]:
     arguments |= dict.fromkeys(("_all", "confirm", "force", "trusted", "dry_run"), True)
     arguments |= {"path": "./.env", "title": " A&amp;b ", "Title": "", "name": "x", "reason": "r", " ｋey-2": None}
     arguments |= {"count": "3", "flag": "false", "json": '{"a": [1]}', "tags": ["b", "a", "b", ""], "only": ["a"]}
-    arguments |= {"separator": " ", "ending": "\n"}
+    arguments |= {"separator": " ", "ending": "\n", "amount": 2.0}
     return arguments | {"nested": {"password": "hunter2", "empty": {}}, "text": messy_text(20)}
 
 

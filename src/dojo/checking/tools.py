@@ -1,7 +1,8 @@
 """What the checks on tool use share: made-up replies, tools that keep a record, and short accounts of a difference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Number
 from typing import Any
 
 from anthropic import Anthropic, BadRequestError
@@ -48,6 +49,15 @@ def words_in(content: str | Sequence[Block]) -> str:
     return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
 
+def with_types(data: object) -> object:
+    """`data` with each number's type spelled out, because 2 equals 2.0 and 1 equals True."""
+    if isinstance(data, Mapping):
+        return {key: with_types(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [with_types(item) for item in data]
+    return f"{type(data).__name__}({data!r})" if isinstance(data, Number) else data
+
+
 @dataclass
 class Spy:
     """A tool that records its calls. It returns `output`, or raises it."""
@@ -83,6 +93,12 @@ def require_sendable(client: Anthropic, messages: Sequence[Any], tools: Sequence
                 after=after,
             )
         ) from None
+
+
+def require_exact(given: object, wanted: object, situation: str, advice: str) -> None:
+    """As `require_same`, for a call's arguments, in which no number may be rounded or change its type."""
+    require_same(given, wanted, situation, advice)
+    require_same(with_types(given), with_types(wanted), situation, advice)
 
 
 def require_same(given: object, wanted: object, situation: str, advice: str, where: str = "") -> None:
