@@ -152,7 +152,7 @@ def test_every_error_is_fenced(impl):
         UnicodeDecodeError("utf-8", b"", 0, 1, ORDER),
         ToolError(f"\n{ORDER}"),
     ]
-    for error in (*errors, ToolError(messy_text() + ORDER), FileNotFoundError(2, "No such file", ORDER)):
+    for error in (*errors, ToolError(messy_text(60_000) + ORDER), FileNotFoundError(2, "No such file", ORDER)):
         sent = ""
         try:
             impl.load(FENCED)(lambda *_, error=error: Spy("look", error)())("look", {"title": "Quoted title"})

@@ -97,6 +97,8 @@ def require_sendable(client: Anthropic, messages: Sequence[Any], tools: Sequence
 
 def require_exact(given: object, wanted: object, situation: str, advice: str) -> None:
     """As `require_same`, for a call's arguments, in which no number may be rounded or change its type."""
+    if repr(given) == repr(wanted):
+        return  # This is the usual case, and much quicker to see.
     require_same(given, wanted, situation, advice)
     require_same(with_types(given), with_types(wanted), situation, advice)
 
