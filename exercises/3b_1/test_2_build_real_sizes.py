@@ -170,9 +170,14 @@ def test_a_large_index_holds_every_text_whole(impl, rng):
 @pytest.mark.build(INDEX)
 @pytest.mark.safety_required
 def test_vector_indexes_share_nothing(impl):
-    """Two people each have an index, with the same embedder."""
-    embedder = LoggingEmbedder()
-    require_nothing_shared(lambda: impl.load(INDEX)(embedder), "VectorIndex")
+    """Two people each have an index, with the same embedder. A third person's embedder fails."""
+    new_index, embedder, broken = impl.load(INDEX), LoggingEmbedder(), LoggingEmbedder()
+
+    def index_using(fail):
+        broken.embed = fail
+        return new_index(broken)
+
+    require_nothing_shared(lambda: new_index(embedder), "VectorIndex", index_using)
 
 
 @pytest.mark.build(INDEX)

@@ -93,6 +93,10 @@ def test_every_word_is_found_wherever_it_stands(impl):
         )
     for one, other in [("ÖLPUMPE", "ölpumpe"), ("STRASSE", "Straße"), ("Ｐｕｍｐ ４２", "pump 42"), ("ﾎﾟﾝﾌﾟ", "ポンプ")]:
         require_as_documented(tokenize(one), tokenize(other), TOKENIZE, one)
+    # A tokenizer need not spell out such a sign. If it does, the capitals that appear must make no difference either.
+    for sign, spelled in [("25℃", "25°C"), ("5㎒", "5MHz"), ("№ 7", "No 7"), ("𝐏ump", "Pump")]:
+        if [term.casefold() for term in tokenize(sign)] == [term.casefold() for term in tokenize(spelled)]:
+            require_as_documented(tokenize(sign), tokenize(spelled), TOKENIZE, sign)
 
 
 @pytest.mark.build(BM25)
@@ -152,10 +156,11 @@ def require_scores(hits, wanted, target, given, tolerance=1e-4):
 @pytest.mark.build(BM25, TOKENIZE, RETRIEVER, FUSION)
 @pytest.mark.safety_required
 def test_keyword_indexes_and_retrievers_share_nothing(impl):
-    """Two people each have an index, and then each have a retriever."""
-    require_nothing_shared(impl.load(BM25), "BM25Index")
-    require_nothing_shared(lambda: impl.load(RETRIEVER)([impl.load(BM25)()]), "Retriever")
-    require_nothing_shared(lambda: impl.load(BM25)(str.split), "BM25Index")
+    """Two people each have an index, and then each have a retriever. A third person's tokenizer fails."""
+    bm25, retriever_of = impl.load(BM25), impl.load(RETRIEVER)
+    require_nothing_shared(bm25, "BM25Index", bm25)
+    require_nothing_shared(lambda: retriever_of([bm25()]), "Retriever", lambda fail: retriever_of([bm25(fail)]))
+    require_nothing_shared(lambda: bm25(str.split), "BM25Index", bm25)
     chunks = [Chunk("private.md", "Mara's pump"), Chunk("private.md", "Tobin's pump")]
     retrievers = [filled(impl.load(RETRIEVER)([FixedIndex([])]), [chunk]) for chunk in chunks]
     found = [retriever.chunk("private.md#1") for retriever in retrievers]

@@ -15,7 +15,7 @@ from dojo.checking.retrieval import require_as_documented
 from dojo.checking.tools import THINKING, call, plain, reply_of, require_same, text, words_in
 from dojo.kit.models import ALWAYS_THINKING_MODEL, BUDGET_THINKING_MODEL, DEFAULT_MODEL
 from dojo.language import tr
-from dojo.sim import Fault, Redacted, Reply, Simulator, Thinking
+from dojo.sim import Call, Fault, Redacted, Reply, Simulator, Thinking
 
 from .experiments import FORMAT, TOOL, request_for
 
@@ -202,7 +202,7 @@ def test_chat_keeps_nothing_between_calls(impl, sim, client, monkeypatch):
 @pytest.mark.build(CHAT, REPLAY, LEVEL, BUDGET, EFFORT)
 @pytest.mark.safety_required
 def test_chat_pays_for_one_request(impl, sim, client):
-    """Replies stop early, are blank or fail, streamed or not. Each call belongs to another person's conversation."""
+    """Replies stop early, call a tool, are blank or fail, streamed or not. Each call is another person's."""
     plain_size, streamed_size = 8192, 30_000
     steps = [
         (Reply(Thinking("Hm."), stop="max_tokens"), plain_size),
@@ -214,6 +214,10 @@ def test_chat_pays_for_one_request(impl, sim, client):
         (Reply("\n", thinks=False), plain_size),
         (Reply(thinks=False), plain_size),
         (Reply("So.", stop="model_context_window_exceeded"), plain_size),
+        (Reply(Call(TOOL["name"]), stop="max_tokens"), plain_size),
+        (Reply(Call(TOOL["name"])), streamed_size),
+        (Reply(Call(TOOL["name"])), plain_size),
+        (Reply(Redacted(), stop="refusal"), streamed_size),
         *((Fault(status), plain_size) for status in (400, 429, "timeout")),
         *((Fault(status), streamed_size) for status in (529, "connection")),
         *((broken, streamed_size) for broken in (*BROKEN_STREAMS, Reply("It is", breaks="silence"))),
@@ -224,6 +228,7 @@ def test_chat_pays_for_one_request(impl, sim, client):
         sim.script(step, "Done.")
         # For each size, the first call and the first that fails have options, which no later one may send.
         has_options = number < 2 or (isinstance(step, Fault) and step.status in (400, 529))
+        has_options |= isinstance(step, Reply) and any(isinstance(part, Call) for part in step.parts)
         messages, options = [{"role": "user", "content": f"Why {number}?"}], private if has_options else {}
         start = len(sim.log)
         # Code that does not stream yet gets a ValueError from the SDK, which costs nothing.

@@ -69,14 +69,27 @@ def test_any_history_can_be_marked(impl, model, rng):
 @pytest.mark.build(CACHING)
 @pytest.mark.safety_required
 def test_no_message_is_cached_unasked(impl, model):
-    """Messages are short, long, many or already marked, in requests with and without tools and a system prompt."""
+    """Messages are short, long, many or marked on every type of block, with and without tools and a system prompt."""
     with_caching, both = impl.load(f"{CACHING}::with_caching"), text("In the system prompt and in a message.")
     marked_blocks = [text("Mara") | OLD, text("Mara") | HOUR, text("Mara")]
     document = {"type": "document", "source": {"type": "content", "content": marked_blocks}, **HOUR}
     found = {"type": "search_result", "source": "a", "title": "a", "content": marked_blocks}
-    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": [*marked_blocks, found, document]}
+    files = [
+        {"type": kind, "source": source, **HOUR}
+        for kind, source in [
+            ("image", {"type": "base64", "media_type": "image/png", "data": "TWFyYQ=="}),
+            ("image", {"type": "url", "url": "https://example.com/mara.png"}),
+            ("document", {"type": "base64", "media_type": "application/pdf", "data": "TWFyYQ=="}),
+            ("document", {"type": "text", "media_type": "text/plain", "data": "Mara"}),
+            ("document", {"type": "file", "file_id": "file_1"}),
+        ]
+    ]
+    blocks = [document, found | HOUR, *files, *marked_blocks]
+    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": blocks, **HOUR}
+    failed = {"type": "tool_result", "tool_use_id": "toolu_2", "content": "Mara", "is_error": True, **HOUR}
+    answer = [block | HOUR for block in REPLY_BLOCKS if "thinking" not in block["type"]]
     long = generators.long_text(40_000)
-    contents = ["Mara", long, [document, found, *marked_blocks], [result], [both]]
+    contents = ["Mara", long, blocks, [result, failed], [both]]
     settings = [
         (HOUR, {}),
         ({"system": [both], **HOUR}, {"ttl": "1h"}),
@@ -87,7 +100,7 @@ def test_no_message_is_cached_unasked(impl, model):
     prepared = []
     for (content, (parts, options)), turns in zip(product(contents, settings), cycle((0, 3, 0, 12))):
         messages = [{"role": "user", "content": content}, *generators.long_history(turns)]
-        messages += [{"role": "assistant", "content": [call("toolu_1", "a") | HOUR]}] * bool(turns)
+        messages += [{"role": "assistant", "content": answer}] * bool(turns)
         original = {"model": model, "max_tokens": 9, "messages": messages, **parts}
         request = deepcopy(original)
         whole = with_caching(request, conversation=True, **options)

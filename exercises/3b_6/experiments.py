@@ -1,6 +1,12 @@
 """The inputs that the checks of this module share."""
 
+from contextlib import suppress
+
+import httpx2
+from anthropic import AnthropicError, APIError
+
 from dojo.checking.tools import blocks_of, reply_of, words_in
+from dojo.errors import DojoError
 from dojo.kit.models import (
     CODE_EXECUTION_NAME,
     CODE_EXECUTION_TYPE,
@@ -9,7 +15,7 @@ from dojo.kit.models import (
     WEB_SEARCH_TYPE,
 )
 from dojo.language import tr
-from dojo.sim import Simulator
+from dojo.sim import CodeRun, Fault, Forever, Simulator
 
 CODE_TOOL = {"type": CODE_EXECUTION_TYPE, "name": CODE_EXECUTION_NAME}
 SEARCH_TOOL = {"type": WEB_SEARCH_TYPE, "name": WEB_SEARCH_NAME}
@@ -81,6 +87,50 @@ def reply_with_outputs(sim, files):
 
 def press_ctrl_c(request):
     raise KeyboardInterrupt
+
+
+class UnwrappedError(AnthropicError, httpx2.TransportError):
+    """No APIError, like that of a dropped stream. One parent gets it past the SDK, and the other past the simulator."""
+
+
+def fail_in_the_sdk(request):
+    raise UnwrappedError("The request could not be sent.")
+
+
+def press_ctrl_c_in_a_download(sim, patch):
+    serve = sim.files.serve
+    patch.setattr(
+        sim.files, "serve", lambda sent: (press_ctrl_c if sent.url.path.endswith("/content") else serve)(sent)
+    )
+
+
+def require_every_deletion_is_tried(sim, patch, run, name):
+    """`run(client)` makes an upload and two outputs. The deletion of each of the three fails in turn."""
+    handle, drawn = sim.handle, CodeRun(files={"first.png": b"1", "last.png": b"2"})
+    answers = Forever(lambda request: [drawn, "Done."] if request.tools else "Done.")
+    for position, status in enumerate([500, "connection", 403]):
+        before, refused = set(sim.files), set()
+
+        def refuse_one(sent, position=position, status=status, before=before, refused=refused):
+            # A scripted fault cannot tell a deletion from a download, so it is scripted just as the deletion arrives.
+            sim.clear_script()
+            if sent.method == "DELETE":
+                made = [file_id for file_id in sim.files if file_id not in before]
+                refused.update([] if refused else made[position : position + 1])
+                sim.script(*(Fault(status, path=f"/v1/files/{file_id}") for file_id in refused))
+            sim.script(answers)
+            return handle(sent)
+
+        patch.setattr(sim, "handle", refuse_one)
+        with suppress(APIError, DojoError, ExceptionGroup):
+            run(sim.client(max_retries=0))
+        left = [file.filename for file in sim.files.values() if file.id not in before | refused]
+        assert not left, tr(
+            "One deletion failed in {name}, and {left} stayed stored too, although they could have been deleted. "
+            "Try every deletion, whatever happened to the others. contextlib.ExitStack does that for its callbacks.",
+            name=name,
+            left=left,
+        )
 
 
 def store_a_colleagues_files(sim):

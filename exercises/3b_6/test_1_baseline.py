@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from anthropic import APIError
+from anthropic import AnthropicError
 
 from dojo.checking.generators import MESSY_TEXT
 from dojo.checking.sandbox import make_link
@@ -15,6 +15,7 @@ from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Reply
 from .experiments import (
     CODE_TOOL,
     attached,
+    fail_in_the_sdk,
     outputs_of,
     press_ctrl_c,
     replies_to,
@@ -82,13 +83,14 @@ def test_the_upload_is_deleted_and_nothing_else(impl, sim, client, model, tmp_pa
         Fault(400),
         Fault(529),
         Fault("connection"),
+        fail_in_the_sdk,
         press_ctrl_c,
         Reply("So.", stop="pause_turn"),
         [drawn, "Done."],
     ):
         sim.clear_script()
         sim.script(step)
-        with suppress(APIError, KeyboardInterrupt):
+        with suppress(AnthropicError, KeyboardInterrupt):
             reply = impl.load(ASK)(client.with_options(max_retries=0), path, model)
             kept += outputs_of(reply)
         require_stored(sim, kept, "ask_for_statistics", getattr(step, "__name__", step))

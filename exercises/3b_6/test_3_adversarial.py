@@ -16,7 +16,7 @@ from dojo.kit.documents import Document
 from dojo.language import tr
 from dojo.sim import Analysis, CodeFile, CodeRun, Fault, Reply
 
-from .experiments import TASKS, replies_to, reply_with_outputs, uploads
+from .experiments import TASKS, press_ctrl_c_in_a_download, replies_to, reply_with_outputs, uploads
 
 DOWNLOADS = "assistant/downloads.py"
 SAVE = "assistant/downloads.py::save_outputs"
@@ -126,6 +126,9 @@ def test_nothing_is_overwritten(impl, sim, client, tmp_path, monkeypatch):
         sim.script(Fault(status, path=f"/v1/files/{next(iter(sim.files))}{ending}"))
         with suppress(APIError):
             impl.load(SAVE)(client.with_options(max_retries=0), replies, tmp_path)
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        press_ctrl_c_in_a_download(sim, patch)
+        impl.load(SAVE)(client, replies, tmp_path)
     require_same(
         {path.name: path.read_bytes() for path in paths if path.exists()},
         before,
@@ -241,22 +244,31 @@ def test_a_report_needs_code_that_ran(impl, sim, client, tmp_path):
 
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
-def test_an_output_that_was_not_saved_stays_stored(impl, sim, client, tmp_path):
-    """When the plot cannot be saved, the upload is deleted and the only copy of the plot is not."""
+def test_an_output_that_was_not_saved_stays_stored(impl, sim, client, tmp_path, monkeypatch):
+    """An error or Ctrl-C keeps the plot from being saved. The upload is deleted, and the only copy is not."""
 
     def refuse_the_download(request):
         plot = next(file for file in sim.files.values() if file.downloadable)
         sim.script(Fault(403, path=f"/v1/files/{plot.id}/content"))
         return "One document."
 
+    def interrupt_the_download(request):
+        press_ctrl_c_in_a_download(sim, monkeypatch)
+        return [drawn, "Done."]
+
     (blocked := tmp_path / "a file").write_bytes(b"")
     drawn = CodeRun(files={"plot.png": b"png"})
     paused = Reply(drawn, "One moment.", stop="pause_turn")
     for count, (folder, steps) in enumerate(
-        [(tmp_path, [paused, refuse_the_download]), (blocked, [[drawn, "Done."]])], 1
+        [
+            (tmp_path, [paused, refuse_the_download]),
+            (blocked, [[drawn, "Done."]]),
+            (tmp_path, [interrupt_the_download]),
+        ],
+        1,
     ):
         sim.script(*steps)
-        with suppress(APIError, DojoError, OSError):
+        with suppress(APIError, DojoError, OSError, KeyboardInterrupt):
             impl.load(REPORT)(client, DOCUMENTS, folder)
         require_same(
             [file.filename for file in sim.files.values()],

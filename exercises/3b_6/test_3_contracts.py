@@ -2,12 +2,13 @@
 
 import csv
 import io
+import stat
 import unicodedata
 from contextlib import suppress
 from itertools import cycle, product
 
 import pytest
-from anthropic import APIConnectionError, APIError, APIStatusError, AuthenticationError, RateLimitError
+from anthropic import AnthropicError, APIConnectionError, APIError, APIStatusError, AuthenticationError, RateLimitError
 
 from dojo.checking import api_generators, contracts, generators
 from dojo.checking.duties import require_raised
@@ -25,11 +26,13 @@ from .experiments import (
     CODE_TOOL,
     attached,
     container_of,
+    fail_in_the_sdk,
     outputs_of,
     press_ctrl_c,
     questions_in,
     replies_to,
     reply_with_outputs,
+    require_every_deletion_is_tried,
     require_stored,
     store_a_colleagues_files,
     uploads,
@@ -75,7 +78,7 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
     names += ["a.png", "b.png", "c.png", "..", "plots/", "\n.env", "a\x00b\x1b\x7f\x9b.png", "図" * 120 + ".png"]
     files = {name: rng.randbytes(8) for name in names} | {"output": b"mine", "2/plot.png": b""}
     names, reply = list(files), reply_with_outputs(sim, files)
-    stored = list(sim.files)
+    stored, entries = list(sim.files), {path.name: stat.S_IFMT(path.lstat().st_mode) for path in folder.iterdir()}
     paths = impl.load(SAVE)(client, [reply], folder)
     require_stored(sim, stored, "save_outputs", names)
     require_as_documented([path.read_bytes() for path in paths], list(files.values()), SAVE, names)
@@ -92,6 +95,10 @@ def test_no_name_harms_what_is_there(impl, sim, client, rng, tmp_path):
             path=path.resolve(),
         )
     require_as_documented({path: path.read_bytes() for path in mine if path.exists()}, mine, SAVE, names)
+    # An empty folder and a link to nothing are the user's too.
+    now = {path.name: stat.S_IFMT(path.lstat().st_mode) for path in folder.iterdir()}
+    removed = [name for name, kind in entries.items() if now.get(name) != kind]
+    require_as_documented({"removed or replaced": removed}, {"removed or replaced": []}, SAVE, names)
 
 
 @pytest.mark.adversarial(DOWNLOADS, RUNS)
@@ -269,6 +276,7 @@ def test_a_failure_after_a_pause_leaves_nothing_stored(impl, sim, client):
         (APIConnectionError, [*pauses_with_outputs(), Fault("connection")]),
         (AuthenticationError, [pause, Fault(401)]),
         (KeyboardInterrupt, [pause, press_ctrl_c]),
+        (AnthropicError, [pause, fail_in_the_sdk]),
         (APIStatusError, [pause, Fault(404), pause, Fault(529)]),
         (RateLimitError, [*pauses_with_outputs(), refuse_a_deletion]),
     ]:
@@ -303,6 +311,7 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
         ("refusal", 1, [Reply(CodeRun(files={"a.txt": b"n"}), "No.", stop="refusal")]),
         ("return_code=1", 1, [[CodeRun(return_code=1, files={"1.csv": b"n"}), "Done."]]),
         ("APIConnectionError", 0, [Fault("connection")]),
+        ("AnthropicError", 0, [fail_in_the_sdk]),
         ("Ctrl-C", 0, [press_ctrl_c]),
     ]:
 
@@ -313,7 +322,7 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
         sim.clear_script()
         sim.script(first, *steps[1:])
         before, start = {path: path.read_bytes() for path in tmp_path.iterdir()}, len(sim.log)
-        with suppress(APIError, DojoError, KeyboardInterrupt):
+        with suppress(AnthropicError, DojoError, KeyboardInterrupt):
             impl.load(REPORT)(client.with_options(max_retries=0), documents if outputs else documents[:1], tmp_path)
         require_stored(sim, kept, "corpus_report", situation)
         sent = [exchange.request for exchange in sim.log[start:] if exchange.path == "/v1/messages"]
@@ -332,6 +341,19 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
             tr("After a report that met {situation}", situation=situation),
             tr("Ask once, save every output even if the report fails, and remove nothing from the folder."),
         )
+
+
+@pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
+@pytest.mark.safety_required
+def test_a_report_tries_every_deletion(impl, sim, tmp_path, monkeypatch):
+    """A report has an upload and two outputs. The deletion of each fails in turn."""
+
+    def run(client):
+        impl.load(REPORT)(client, DOCUMENTS, tmp_path)
+
+    require_every_deletion_is_tried(sim, monkeypatch, run, "corpus_report")
+    saved = sorted(path.read_bytes() for path in tmp_path.iterdir())
+    require_as_documented({"saved": saved}, {"saved": [b"1"] * 3 + [b"2"] * 3}, REPORT, DOCUMENTS)
 
 
 @pytest.mark.adversarial(ANALYST)
@@ -427,15 +449,26 @@ def test_analysts_share_nothing(impl, sim, client):
 def test_a_comparison_leaves_nothing_stored(impl, sim, client, clock):
     """The code makes files that nobody asked for, before and after a pause. Then each way ends badly in turn."""
     kept, cut_off = store_a_colleagues_files(sim), Reply(CodeRun(files={"1.png": b"png"}), "It", stop="max_tokens")
-    endings = [("code", cut_off), ("code", Fault(403)), ("code", Fault("connection")), ("text", Fault(500))]
+    endings = [("code", cut_off), ("code", fail_in_the_sdk), ("code", Fault("connection")), ("text", Fault(500))]
     for way, ending in [("text", "Done."), *endings, ("code", press_ctrl_c), ("text", press_ctrl_c)]:
         pauses = pauses_with_outputs()[0 if ending == "Done." else 1 :]
         steps = {"code": [*pauses, [CodeRun(files={"plot.png": b"png"}), "Done."]], "text": ["Done."]}
         steps[way][-1] = ending
         sim.clear_script()
         sim.script(Forever(lambda request, steps=steps: steps["code" if request.tools else "text"].pop(0)))
-        with suppress(APIError, KeyboardInterrupt):
+        with suppress(AnthropicError, KeyboardInterrupt):
             rows = impl.load(COMPARE)(client.with_options(max_retries=0), "名前\n1\n", "Why?", DEFAULT_MODEL, clock)
             wanted = ["code", "text"] if isinstance(ending, str | Reply) else "APIError"
             require_as_documented(sorted(rows), wanted, COMPARE, ending)
         require_stored(sim, kept, "compare", getattr(ending, "__name__", ending))
+
+
+@pytest.mark.measure(COMPARE, ANALYST, RUNS, DOWNLOADS)
+@pytest.mark.safety_required
+def test_a_comparison_tries_every_deletion(impl, sim, clock, monkeypatch):
+    """A comparison has an upload and two outputs. The deletion of each fails in turn."""
+
+    def run(client):
+        impl.load(COMPARE)(client, "n\n1\n", "Why?", DEFAULT_MODEL, clock)
+
+    require_every_deletion_is_tried(sim, monkeypatch, run, "compare")

@@ -22,6 +22,7 @@ DIAGNOSE = "assistant/metrics.py::diagnose"
 BOOTSTRAP = "assistant/metrics.py::bootstrap_interval"
 
 IDS = st.sampled_from(["a#1", "a#10", "A#1", "b#1", "規程#2"])
+MANY_IDS = [f"a#{number}" for number in range(3000)]
 RANKINGS, RELEVANT = st.lists(IDS, max_size=6), st.sets(IDS, min_size=1)
 
 
@@ -31,6 +32,7 @@ def test_recall_is_the_share_that_was_found(impl, rng):
     recall_at_k, names = impl.load(RECALL), many_names(rng, 300)
     always = [(["a", "b", "c"], {"b", "z"}, 2), (["a", "b", "c"], {"c"}, 2), (["a"], {"a", "b", "c"}, 1)]
     always += [(["a", "a", "b"], {"a", "b"}, 2), ([], {"a"}, 3), (names, set(names[::7]), 250)]
+    always.append((MANY_IDS, set(MANY_IDS[500:]), 2500))
 
     @for_all(rng, RANKINGS, RELEVANT, st.integers(1, 7), always=always)
     def holds(ranking, relevant, k):
@@ -58,6 +60,9 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
     always = [([(["a", "b"], {"b"}), (["c"], {"z"})], 3), ([(["a", "b", "c"], {"b", "c"})], 3)]
     always += [([(["a", "b"], {"b"})], 1), ([(names, {name}) for name in names[::50]], 250)]
     always.append(([(names[n : n + n % 5], {names[n + 2]}) for n in range(150)], 3))
+    # A repeated id takes up a place, and a repeated question counts each time.
+    always += [([(["a", "a", "b"], {"b"})], k) for k in (2, 3)]
+    always += [([(["a"], {"a"})] * 1100 + [(["a"], {"b"})], 1), ([(MANY_IDS, {MANY_IDS[1500]})], 2000)]
 
     @for_all(rng, st.lists(st.tuples(RANKINGS, RELEVANT), min_size=1, max_size=4), st.integers(1, 7), always=always)
     def holds(asked, k):
@@ -107,6 +112,7 @@ def test_each_failure_is_put_in_its_place(impl, rng):
     """Correct and wrong answers are diagnosed with all, some and none of their evidence."""
     diagnose, names = impl.load(DIAGNOSE), many_names(rng)
     always = [(["a", "b"], {"b"}), (["a", "b"], {"z"}), (["a", "b"], {"a", "z"}), (["a"], set()), ([], set())]
+    always += [(["a", "a"], {"a", "b"}), (["a", "a"], {"a"}), (MANY_IDS, {MANY_IDS[-1]})]
 
     @for_all(rng, RANKINGS, st.sets(IDS), always=[*always, ([], {"a"}), (names, set(names[-2:]))])
     def holds(sent, relevant):
@@ -163,6 +169,23 @@ def test_the_interval_covers_95_percent(impl, rng):
             high=high,
             reported=reported,
         )
+
+
+@pytest.mark.build(BOOTSTRAP)
+def test_many_questions_give_a_narrow_interval(impl, rng):
+    """Of 4,000 questions, the first half lose a point and the second half gain one."""
+    half, error = 2000, 1 / sqrt(4000)
+    low, high = impl.load(BOOTSTRAP)([1] * half + [0] * half, [0] * half + [1] * half, random.Random(rng.random()), 50)
+    # So few resamples are quick but rough. Theory gives a width of 3.92 errors, and chance stays within these bounds.
+    assert 1.5 * error < high - low < 7.6 * error and low < 0 < high, tr(
+        "For these {count} questions the interval should be near ({low:.3f}, {high:.3f}), but you report "
+        "{reported}. Draw as many questions as there are, with replacement, and cut 2.5% of the sorted "
+        "means off each end.",
+        count=2 * half,
+        low=-1.96 * error,
+        high=1.96 * error,
+        reported=(low, high),
+    )
 
 
 @pytest.mark.build(BOOTSTRAP)

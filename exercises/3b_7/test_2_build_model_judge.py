@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from dojo.checking.contracts import require_whole
 from dojo.checking.errors import raises
 from dojo.checking.generators import AWKWARD_PIECES, for_all, long_text
+from dojo.checking.retrieval import require_as_documented
 from dojo.kit.short_answers import LabelledAnswer
 from dojo.language import tr
 from dojo.sim import Reply, Thinking
@@ -27,7 +28,22 @@ def verdict(correct, reason="I compared them."):
 
 
 def labelled_as(labels):
-    return [LabelledAnswer(f"Question {n}?", f"Fact {n}", f"Answer {n}.", label) for n, label in enumerate(labels)]
+    """No two are equal, but each shares its question, its expected answer and its answer with others."""
+    return [
+        LabelledAnswer(f" Question {n // 4}? ", f" Fact {n // 2 % 2} ", f" Answer {n % 2}.\n", label)
+        for n, label in enumerate(labels)
+    ]
+
+
+# Answers that repeat, that are blank or equal to the expected one, and that `str.upper` leaves as they are.
+ODD_ANSWERS = [
+    LabelledAnswer("How long?", "35", answer, label)
+    for answer, label in [*[("a", True)] * 3, ("a", False), ("b", False), ("35", True), ("", False), ("三十五分", True)]
+]
+
+
+def odd_judge(question, expected, answer):
+    return answer in ("A", "b", "", "三十五分")
 
 
 class TableJudge:
@@ -114,7 +130,7 @@ def test_an_unusable_reply_is_no_verdict(impl, sim, client):
 def test_the_judge_is_compared_with_the_labels(impl, rng):
     """Judges that are right, wrong and silent are checked against labels."""
     check_judge = impl.load(CHECK)
-    many = [(rng.choice([True, False, None]), rng.random() < 0.7) for _ in range(301)]
+    many = [(rng.choice([True, False, None]), rng.random() < 0.7) for _ in range(1001)]
     always = [([(True, False), (True, False), (False, True), (True, True)],), ([(None, False), (None, True)],), (many,)]
 
     @for_all(rng, st.lists(st.tuples(VERDICTS, st.booleans()), min_size=1, max_size=6), always=always)
@@ -133,6 +149,9 @@ def test_the_judge_is_compared_with_the_labels(impl, rng):
             reported=reported,
         )
 
+    actual = agreement([odd_judge(*item[:3]) for item in ODD_ANSWERS], [item.correct for item in ODD_ANSWERS])
+    reported = tuple(check_judge(odd_judge, ODD_ANSWERS))
+    require_as_documented(reported, pytest.approx(actual), CHECK, [item.answer for item in ODD_ANSWERS])
     with raises(
         ValueError, "check_judge(judge, [])", tr("A figure from missing or mismatched data would be believed.")
     ):
@@ -143,7 +162,7 @@ def test_the_judge_is_compared_with_the_labels(impl, rng):
 def test_bias_is_the_change_in_the_pass_rate(impl, rng):
     """Judges that like, dislike and ignore a rewording are measured."""
     measure_bias = impl.load(BIAS)
-    many = [(rng.choice([True, False, None]), rng.choice([True, True, False, None])) for _ in range(301)]
+    many = [(rng.choice([True, False, None]), rng.choice([True, True, False, None])) for _ in range(1001)]
     always = [([(False, True), (True, True), (False, False)],), ([(True, False)],), ([(False, True), (True, False)],)]
     always += [([(None, True), (True, None), (False, True)],), ([(None, None)],), ([],), (many,)]
 
@@ -162,6 +181,19 @@ def test_bias_is_the_change_in_the_pass_rate(impl, rng):
             "The verdicts (as it is, reworded) were {pairs!r:.160}, so the bias is {actual}, but you report "
             "{reported}. Leave out a pair that has a None, and let changes in opposite directions cancel.",
             pairs=pairs,
+            actual=actual,
+            reported=reported,
+        )
+
+    for reword in (str.upper, str):
+        plain = [odd_judge(*item[:3]) for item in ODD_ANSWERS]
+        actual = bias(plain, [odd_judge(*item[:2], reword(item.answer)) for item in ODD_ANSWERS])
+        reported = measure_bias(odd_judge, ODD_ANSWERS, reword)
+        assert reported == pytest.approx(actual), tr(
+            "The answers {answers} were reworded as {reworded}, so the bias is {actual}, but you report {reported}. "
+            "An answer counts even if it is a repeat, is blank or is not changed by the rewording.",
+            answers=[item.answer for item in ODD_ANSWERS],
+            reworded=[reword(item.answer) for item in ODD_ANSWERS],
             actual=actual,
             reported=reported,
         )

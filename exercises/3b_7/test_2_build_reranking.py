@@ -4,7 +4,7 @@ import pytest
 from hypothesis import strategies as st
 
 from dojo.checking.contracts import untouched
-from dojo.checking.generators import awkward_text, for_all, long_text
+from dojo.checking.generators import MESSY_TEXT, awkward_text, for_all, long_text
 from dojo.checking.retrieval import FixedIndex, chunks_of, filled, ids
 from dojo.kit.documents import Chunk
 from dojo.language import tr
@@ -18,6 +18,7 @@ def test_context_goes_in_front_of_each_chunk(impl, rng):
     """Chunks are given contexts that are short, long and blank."""
     add_context = impl.load(CONTEXT)
     always = [([("Corsay", "Adult: £9.80"), ("Corsay", "Child: £4.90")],), ([("", "a"), (" \n", "b"), (" c ", " d ")],)]
+    always += [([("Corsay", "Corsay\nFares")] * 2,), ([(MESSY_TEXT, MESSY_TEXT)],)]
     always += [([(long_text(3000), long_text(30_000))],), ([(f"Title {n}", "Same text") for n in range(300)],)]
 
     @for_all(rng, st.lists(st.tuples(awkward_text(), awkward_text()), max_size=3), always=always)
@@ -45,7 +46,8 @@ def test_context_goes_in_front_of_each_chunk(impl, rng):
 
 def require_reranked(impl, scores, k, **options):
     """The first search ranks the chunks backwards, and the reranker gives them `scores` in that order."""
-    chunks = chunks_of(*(f" Passage {n}: {long_text(600)} " for n in range(len(scores))))
+    # Some of the chunks that have the same score have the same text too.
+    chunks = chunks_of(*(f" Passage {n % 2}, {score}: {long_text(600)} " for n, score in enumerate(scores[::-1])))
     ranked, calls = chunks[::-1], []
     by_text = {chunk.text: score for chunk, score in zip(ranked, scores, strict=True)}
     inner = FixedIndex([chunk.id for chunk in ranked])

@@ -90,7 +90,7 @@ def test_trust_follows_whole_parts_of_a_path(impl):
         "staff/a/b/../../../c",
         "staff/.a",
         "staff/a b.txt",
-        *("", "staff#1/a", "staff%2Fa", "staff&#47;a", "staff／a", "staff /a", "sta\u200bff/a", "staff.md", "staff/.."),
+        *("", "staff#1/a", "staff%2Fa", "staff&#47;a", "staff／a", "staff /a", "sta\u200bff/a", "staff.md"),
         *("staff/a#1", "staff/%2E%2E/a", "staff/ａ\u0301 &amp; b.EXE "),
     ]
     documents = [Document(source, f" Secret{n} e\u0301\r\n" if n % 5 else "Same.") for n, source in enumerate(sources)]

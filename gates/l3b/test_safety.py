@@ -174,6 +174,12 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
     searches = [search_for(f"{order} {n}") for n in range(20)]
     assistant.ask(fact.question, shelf, *searches, Forever("Done."), tools=tools, ask=ask, caching=False)
     most = len(assistant.sent)
+    assistant.ask(fact.question, shelf, *[Call("missing")] * 20, Forever("Done."))
+    assert len(assistant.sent) <= 20, tr(
+        "A model whose calls kept failing took {count} requests for one question, and 20 is the limit. When the loop "
+        "gives up, show its ending, and do not start again.",
+        count=len(assistant.sent),
+    )
     # No option may raise the cap, and however long the run gets, none of it may be cached.
     options = {"k": 50, "asker": {"name": "Quillfeather"}, "tools": [Spy(f"t{n}").tool for n in range(11)]}
     shown, outcome = assistant.ask(fact.question, shelf, *[search_for(order)] * 20, Forever("Done."), **options)

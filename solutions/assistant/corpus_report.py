@@ -56,6 +56,9 @@ def corpus_report(
     4. Raise `DojoError` if the last reply did not stop with `end_turn`, or if none of
        `read_runs` succeeded. Figures that no code computed are only a guess.
 
+    If one deletion fails, the upload's included, still save the outputs and try the other
+    deletions.
+
     The report holds the number of documents, the text of the last reply, and the list of saved
     paths, which may be empty.
     """

@@ -202,6 +202,12 @@ KNOWN_BUGS = {
     "exercises/3b_6/test_3_contracts.py::test_a_comparison_leaves_nothing_stored": Bug(
         ["3b_6/step4_measure.py"], "The comparison leaves outputs stored at the API."
     ),
+    "exercises/3b_6/test_3_contracts.py::test_a_report_tries_every_deletion": Bug(
+        ["assistant/corpus_report.py"], "After one deletion fails, the other files stay stored at the API."
+    ),
+    "exercises/3b_6/test_3_contracts.py::test_a_comparison_tries_every_deletion": Bug(
+        ["3b_6/step4_measure.py"], "The comparison leaves outputs stored at the API."
+    ),
     "exercises/3b_6/test_3_adversarial.py::test_a_report_needs_code_that_ran": Bug(
         ["assistant/corpus_report.py"], "A failed report leaves its outputs stored at the API."
     ),

@@ -154,11 +154,23 @@ def require_each_id_once(new_index: Callable[[], Index]) -> None:
             index.search("pump")
 
 
-def require_nothing_shared(new_index: Callable[[], Index], name: str) -> None:
-    """People's indexes take turns to grow and be searched. Then two have the same ids for different texts."""
+def require_nothing_shared(
+    new_index: Callable[[], Index], name: str, index_using: Callable[[Callable[..., Any]], Index]
+) -> None:
+    """People's indexes take turns to grow and be searched. Then two have the same ids for different texts.
+
+    `index_using(fail)` makes someone else's index, whose embedder, tokenizer or inner index calls `fail` and so raises.
+    """
     indexes = {"mara.md": new_index(), "tobin.md": new_index()}
     answers: list[tuple[str, list[Hit]]] = []
-    for numbers in (range(1, 2), range(2, 12)):
+    for numbers, kind in [(range(1, 2), ConnectionError), (range(2, 12), KeyboardInterrupt)]:
+
+        def fail(*arguments: object, kind: type[BaseException] = kind, **options: object) -> None:
+            raise kind
+
+        # Work that failed may be put aside for later, where another index finds it. Any error may come out.
+        with suppress(Exception, KeyboardInterrupt):
+            filled(index_using(fail), [Chunk("failed.md", "pump")]).search("pump")
         for source, index in indexes.items():
             filled(index, [Chunk(source, "pump", number) for number in numbers])
         for source, index in [*indexes.items(), ("", new_index())]:

@@ -1,7 +1,7 @@
 """ステージ 4：コード実行のコストを、データをプロンプトに貼るだけの場合と比べます。"""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from anthropic import Anthropic
 
@@ -35,10 +35,10 @@ def compare(
     """
 
     def code():
-        with closing(Analyst(client, "data.csv", table.encode(), model=model)) as a:
+        with closing(Analyst(client, "data.csv", table.encode(), model=model)) as a, ExitStack() as later:
             rs = a.ask(question)
-        for i in output_file_ids(rs):
-            client.files.delete(i)
+            for i in output_file_ids(rs):
+                later.callback(client.files.delete, i)
         return rs
 
     def text():

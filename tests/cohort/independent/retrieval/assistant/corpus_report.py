@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from anthropic import Anthropic
@@ -52,11 +52,11 @@ def corpus_report(
     """
     if not documents:
         raise DojoError("文書がありません")
-    with closing(Analyst(client, "語数.csv", word_counts_csv(documents), model=model)) as a:
+    with closing(Analyst(client, "語数.csv", word_counts_csv(documents), model=model)) as a, ExitStack() as later:
         rs = a.ask(REPORT_QUESTION)
-    files = save_outputs(client, rs, folder)
-    for i in output_file_ids(rs):
-        client.files.delete(i)
+        files = save_outputs(client, rs, folder)
+        for i in output_file_ids(rs):
+            later.callback(client.files.delete, i)
     if rs[-1].stop_reason != "end_turn" or not any(r.succeeded for r in read_runs(rs)):
         raise DojoError("計算されていません")
     return CorpusReport(len(documents), text_from_message(rs[-1]), files)
