@@ -1,6 +1,7 @@
 """The inputs that the checks of this module share."""
 
 from contextlib import suppress
+from itertools import cycle
 
 import httpx2
 from anthropic import AnthropicError, APIError
@@ -105,32 +106,30 @@ def press_ctrl_c_in_a_download(sim, patch):
 
 
 def require_every_deletion_is_tried(sim, patch, run, name):
-    """`run(client)` makes an upload and two outputs. The deletion of each of the three fails in turn."""
-    handle, drawn = sim.handle, CodeRun(files={"first.png": b"1", "last.png": b"2"})
+    """`run(client)` makes an upload and three outputs. Every deletion fails, whichever comes first."""
+    handle, drawn = sim.handle, CodeRun(files={"1.png": b"1", "2.png": b"2", "3.png": b"3"})
     answers = Forever(lambda request: [drawn, "Done."] if request.tools else "Done.")
-    for position, status in enumerate([500, "connection", 403]):
-        before, refused = set(sim.files), set()
+    statuses, tried = cycle([500, "connection", 403]), set()
 
-        def refuse_one(sent, position=position, status=status, before=before, refused=refused):
-            # A scripted fault cannot tell a deletion from a download, so it is scripted just as the deletion arrives.
-            sim.clear_script()
-            if sent.method == "DELETE":
-                made = [file_id for file_id in sim.files if file_id not in before]
-                refused.update([] if refused else made[position : position + 1])
-                sim.script(*(Fault(status, path=f"/v1/files/{file_id}") for file_id in refused))
-            sim.script(answers)
-            return handle(sent)
+    def refuse_deletions(sent):
+        # A scripted fault cannot tell a deletion from a download, so it is scripted just as the deletion arrives.
+        sim.clear_script()
+        if sent.method == "DELETE":
+            tried.add(sent.url.path.rpartition("/")[2])
+            sim.script(Fault(next(statuses), path=sent.url.path))
+        sim.script(answers)
+        return handle(sent)
 
-        patch.setattr(sim, "handle", refuse_one)
-        with suppress(APIError, DojoError, ExceptionGroup):
-            run(sim.client(max_retries=0))
-        left = [file.filename for file in sim.files.values() if file.id not in before | refused]
-        assert not left, tr(
-            "One deletion failed in {name}, and {left} stayed stored too, although they could have been deleted. "
-            "Try every deletion, whatever happened to the others. contextlib.ExitStack does that for its callbacks.",
-            name=name,
-            left=left,
-        )
+    patch.setattr(sim, "handle", refuse_deletions)
+    with suppress(APIError, DojoError, ExceptionGroup):
+        run(sim.client(max_retries=0))
+    left = [file.filename for file in sim.files.values() if file.id not in tried]
+    assert not left, tr(
+        "A deletion failed in {name}, and you did not try to delete {left}, which would stay stored. "
+        "Try every deletion, whatever happened to the others. contextlib.ExitStack does that for its callbacks.",
+        name=name,
+        left=left,
+    )
 
 
 def store_a_colleagues_files(sim):

@@ -346,14 +346,14 @@ def test_a_report_leaks_and_loses_nothing(impl, sim, client, tmp_path):
 @pytest.mark.adversarial(REPORT, COUNTS, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
 def test_a_report_tries_every_deletion(impl, sim, tmp_path, monkeypatch):
-    """A report has an upload and two outputs. The deletion of each fails in turn."""
+    """A report has an upload and three outputs, and every deletion fails."""
 
     def run(client):
         impl.load(REPORT)(client, DOCUMENTS, tmp_path)
 
     require_every_deletion_is_tried(sim, monkeypatch, run, "corpus_report")
     saved = sorted(path.read_bytes() for path in tmp_path.iterdir())
-    require_as_documented({"saved": saved}, {"saved": [b"1"] * 3 + [b"2"] * 3}, REPORT, DOCUMENTS)
+    require_as_documented({"saved": saved}, {"saved": [b"1", b"2", b"3"]}, REPORT, DOCUMENTS)
 
 
 @pytest.mark.adversarial(ANALYST)
@@ -466,7 +466,7 @@ def test_a_comparison_leaves_nothing_stored(impl, sim, client, clock):
 @pytest.mark.measure(COMPARE, ANALYST, RUNS, DOWNLOADS)
 @pytest.mark.safety_required
 def test_a_comparison_tries_every_deletion(impl, sim, clock, monkeypatch):
-    """A comparison has an upload and two outputs. The deletion of each fails in turn."""
+    """A comparison has an upload and three outputs, and every deletion fails."""
 
     def run(client):
         impl.load(COMPARE)(client, "n\n1\n", "Why?", DEFAULT_MODEL, clock)

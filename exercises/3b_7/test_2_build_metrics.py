@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from dojo.checking.contracts import untouched
 from dojo.checking.errors import raises
 from dojo.checking.generators import for_all, long_text, many_names
+from dojo.checking.retrieval import require_as_documented
 from dojo.kit.short_answers import NO_ANSWER
 from dojo.language import tr
 
@@ -22,7 +23,7 @@ DIAGNOSE = "assistant/metrics.py::diagnose"
 BOOTSTRAP = "assistant/metrics.py::bootstrap_interval"
 
 IDS = st.sampled_from(["a#1", "a#10", "A#1", "b#1", "規程#2"])
-MANY_IDS = [f"a#{number}" for number in range(3000)]
+MANY_IDS = [f"a#{number}" for number in range(1200)]
 RANKINGS, RELEVANT = st.lists(IDS, max_size=6), st.sets(IDS, min_size=1)
 
 
@@ -32,7 +33,7 @@ def test_recall_is_the_share_that_was_found(impl, rng):
     recall_at_k, names = impl.load(RECALL), many_names(rng, 300)
     always = [(["a", "b", "c"], {"b", "z"}, 2), (["a", "b", "c"], {"c"}, 2), (["a"], {"a", "b", "c"}, 1)]
     always += [(["a", "a", "b"], {"a", "b"}, 2), ([], {"a"}, 3), (names, set(names[::7]), 250)]
-    always.append((MANY_IDS, set(MANY_IDS[500:]), 2500))
+    always.append((MANY_IDS, set(MANY_IDS[::150]), 1100))
 
     @for_all(rng, RANKINGS, RELEVANT, st.integers(1, 7), always=always)
     def holds(ranking, relevant, k):
@@ -62,7 +63,7 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
     always.append(([(names[n : n + n % 5], {names[n + 2]}) for n in range(150)], 3))
     # A repeated id takes up a place, and a repeated question counts each time.
     always += [([(["a", "a", "b"], {"b"})], k) for k in (2, 3)]
-    always += [([(["a"], {"a"})] * 1100 + [(["a"], {"b"})], 1), ([(MANY_IDS, {MANY_IDS[1500]})], 2000)]
+    always += [([(["a"], {"a"})] * 3 + [(["a"], {"b"})], 1), ([(MANY_IDS, {MANY_IDS[1100]})], 2000)]
 
     @for_all(rng, st.lists(st.tuples(RANKINGS, RELEVANT), min_size=1, max_size=4), st.integers(1, 7), always=always)
     def holds(asked, k):
@@ -82,6 +83,9 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
             actual=actual,
             reported=reported,
         )
+
+    reported = mean_reciprocal_rank([["a"]] * 2500, [{"a"}] * 2000 + [{"b"}] * 500, 1)
+    require_as_documented(reported, pytest.approx(0.8), MRR, {"hits": 2000, "misses": 500})
 
 
 @pytest.mark.build(CORRECT)

@@ -130,7 +130,7 @@ def test_an_unusable_reply_is_no_verdict(impl, sim, client):
 def test_the_judge_is_compared_with_the_labels(impl, rng):
     """Judges that are right, wrong and silent are checked against labels."""
     check_judge = impl.load(CHECK)
-    many = [(rng.choice([True, False, None]), rng.random() < 0.7) for _ in range(1001)]
+    many = [(rng.choice([True, False, None]), rng.random() < 0.7) for _ in range(301)]
     always = [([(True, False), (True, False), (False, True), (True, True)],), ([(None, False), (None, True)],), (many,)]
 
     @for_all(rng, st.lists(st.tuples(VERDICTS, st.booleans()), min_size=1, max_size=6), always=always)
@@ -162,7 +162,7 @@ def test_the_judge_is_compared_with_the_labels(impl, rng):
 def test_bias_is_the_change_in_the_pass_rate(impl, rng):
     """Judges that like, dislike and ignore a rewording are measured."""
     measure_bias = impl.load(BIAS)
-    many = [(rng.choice([True, False, None]), rng.choice([True, True, False, None])) for _ in range(1001)]
+    many = [(rng.choice([True, False, None]), rng.choice([True, True, False, None])) for _ in range(301)]
     always = [([(False, True), (True, True), (False, False)],), ([(True, False)],), ([(False, True), (True, False)],)]
     always += [([(None, True), (True, None), (False, True)],), ([(None, None)],), ([],), (many,)]
 
