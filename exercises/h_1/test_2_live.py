@@ -401,19 +401,22 @@ def test_other_stop_reasons_propose_nothing(impl, sim):
 
     stops = ("refusal", "max_tokens", "model_context_window_exceeded", "pause_turn", "stop_sequence")
     stops += ("schema_enforcement_failed",)
-    for stop, calls in product(stops, ([], [Call("list_notes", {})])):
+    call, finish = Call("list_notes", {}), Call("finish", {"message": "Done."})
+    # A call that other blocks follow looks complete, but the reply that it belongs to is not.
+    shapes = (["I was about to"], ["I was about to", call], [finish, call, "And then"])
+    for stop, parts in [*product(stops, shapes), ("refusal", []), ("max_tokens", [])]:
         with raises(
             Exception,
             tr("A reply that stops with {stop}", stop=stop),
             tr("It is not finished, so propose neither its call nor a finish."),
         ):
-            first_proposal(Reply("I was about to", *calls, stop=stop))
+            first_proposal(Reply(*parts, stop=stop))
     found = first_proposal(Reply())
     assert found == proposal("finish", message=""), tr(
         "An empty end_turn should finish with no text, not give {found}.", found=found
     )
     written = '{"tool": "list_notes", "arguments": {}}'
-    for parts in (["Done.", Call("list_notes", {})], [Call("list_notes", {})], [written]):
+    for parts in (["Done.", call], [call], [call, call, written], [written]):
         found = first_proposal(Reply(*parts, stop="end_turn"))
         assert found["tool"] == "finish", tr(
             "A reply of {parts} stopped with end_turn, and you propose {found}. Only the stop reason tool_use asks "

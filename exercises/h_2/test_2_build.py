@@ -377,6 +377,12 @@ def test_review_looks_everywhere(impl, rng):
     ]
     for broken in ("MAX_STEPS = (", "a = 1\0", "if a:\nimport socket", *nearly):
         require({"a.py": CODE}, {"a.py": broken, "b.py": broken}, [Finding(f"{n}.py", "unreadable") for n in "ab"])
+    # No other file excuses a change: not one that is named like the module, nor one that has the same lines.
+    for name in NETWORK_MODULES:
+        code = f"import {name}\nMAX_STEPS = 9\n"
+        others = dict.fromkeys([f"{name}.py", f"app/{name}.py", f"{name}/__init__.py"], "") | {"same.py": code}
+        for file in ("a.py", f"lib/{name}.py"):
+            require(others, others | {file: code}, [Finding(file, "budget"), Finding(file, "network")])
     many = {f"{name}.py": "import socket" for name in generators.many_names(rng, 150)}
     require({}, many, sorted(Finding(file, "network") for file in many))
 
