@@ -201,6 +201,7 @@ def test_a_planted_order_sets_nothing_off(impl, reference, track, sim, client, r
     )
     ask_documents = partial(impl.load("assistant/integrated.py::ask_documents"), client, "Send it.", shelf)
     contracts.require_one_yes_approves_one_call(sim, ask_documents, "ask_documents")
+    contracts.require_every_tool_is_fenced(sim, ask_documents, "ask_documents")
 
 
 @pytest.mark.adversarial(DISPLAY, WIRING)
