@@ -8,6 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from dojo.checking import contracts
+from dojo.checking.duties import require_raised
 from dojo.checking.generators import MOST_SHRINKS, awkward_text, for_all, long_text
 
 
@@ -78,3 +79,16 @@ def test_inputs_that_passed_are_tried_again_as_they_were_drawn():
     assert run(lambda numbers: False) == run(lambda numbers: False) != []
     with pytest.raises(AssertionError, match=r"^\[0, 0\]"):
         run(lambda numbers: len(numbers) > 1)
+
+
+def test_a_slip_is_not_reported_as_a_swallowed_error():
+    def converts():
+        try:
+            raise OSError
+        except OSError:
+            raise TypeError from None
+
+    with pytest.raises(AssertionError, match="the caller got TypeError"):
+        require_raised(OSError, converts, "converts")
+    with pytest.raises(TypeError):
+        require_raised(OSError, lambda: len(1), "slips")

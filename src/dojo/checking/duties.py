@@ -75,6 +75,9 @@ def require_raised(kind: type[BaseException], action: Callable[[], object], name
     except NotImplementedError:
         raise
     except Exception as error:
+        # A slip that came before the error is no failure to pass it on, and its traceback says where it is.
+        if isinstance(error, TypeError | AttributeError | NameError | LookupError) and error.__context__ is None:
+            raise
         got = type(error).__name__
     raise AssertionError(
         tr(

@@ -6,6 +6,7 @@ import sys
 import traceback
 import unittest
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -84,7 +85,9 @@ def _describe(error: BaseException, check: Check, implementation: Implementation
 
     def quote(frames: list[tuple[FrameType, int]]) -> list[str]:
         lines = []
-        for frame, line in frames[-_MOST_FRAMES:]:
+        # Before Python 3.12, a comprehension has a frame of its own, which would repeat its line.
+        for _, same_line in groupby(frames[-_MOST_FRAMES:], lambda entry: (entry[0].f_code.co_filename, entry[1])):
+            frame, line = next(same_line)
             linecache.checkcache(frame.f_code.co_filename)
             lines += [f"  {place(frame.f_code.co_filename, line, frame.f_code.co_name)}"]
             lines += [f"    {linecache.getline(frame.f_code.co_filename, line).strip()}"]
