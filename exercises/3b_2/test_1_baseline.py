@@ -94,3 +94,8 @@ def test_which_identifiers_are_missed(impl, reference, rng):
     ]:
         found = missed_identifiers(given, list(identifiers), level, **options)
         require_as_documented(found, wanted, "missed_identifiers", (options, [chunk.text for chunk in given]))
+
+    # An identifier is in three chunks, and only the middle one is a hit, because its text is the query.
+    chunks = chunks_of("Wasps in the canteen, see INC-2.", "INC-2", "INC-2 was closed after a week of rain.")
+    found = missed_identifiers(chunks, ["INC-2"], BuiltinEmbedder(), 1)
+    require_as_documented(found, [], "missed_identifiers", ({"k": 1}, [chunk.text for chunk in chunks]))

@@ -64,6 +64,8 @@ def test_mrr_counts_the_first_relevant_hit(impl, rng):
     # A repeated id takes up a place, and a repeated question counts each time.
     always += [([(["a", "a", "b"], {"b"})], k) for k in (2, 3)]
     always += [([(["a"], {"a"})] * 3 + [(["a"], {"b"})], 1), ([(MANY_IDS, {MANY_IDS[1100]})], 2000)]
+    # An unanswerable question has no relevant id, so it scores 0.
+    always.append(([(["a"], {"a"}), (["a"], set()), ([], set())], 3))
 
     @for_all(rng, st.lists(st.tuples(RANKINGS, RELEVANT), min_size=1, max_size=4), st.integers(1, 7), always=always)
     def holds(asked, k):

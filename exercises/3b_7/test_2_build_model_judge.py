@@ -67,10 +67,20 @@ class TableJudge:
 
 @pytest.mark.build(JUDGE)
 def test_the_judges_verdict_is_returned(impl, sim, client):
-    """The judge is scripted to pass one answer and to fail another."""
-    for correct, reason in [(True, "Nothing in it is false or incorrect."), (False, "True, but not the correct fact.")]:
+    """The judge is scripted to pass one answer, and to fail a wrong one and a blank one."""
+    for answer, correct, reason in [
+        ("Just over half an hour.", True, "Nothing in it is false or incorrect."),
+        ("It is by ferry.", False, "True, but not the correct fact."),
+        ("", False, "It says nothing."),
+    ]:
         sim.script(Reply(Thinking(), verdict(correct, reason)))
-        reported = impl.load(JUDGE)(client, "How long is the crossing?", "35 minutes", "Just over half an hour.")
+        start = len(sim.log)
+        reported = impl.load(JUDGE)(client, "How long is the crossing?", "35 minutes", answer)
+        assert len(sim.log) == start + 1, tr(
+            "The answer {answer!r} took {count} requests. Ask Claude once, whatever the answer is.",
+            answer=answer,
+            count=len(sim.log) - start,
+        )
         assert reported is correct, tr(
             "The judge replied {reply}, but you return {reported!r}. Return the verdict's correct field.",
             reply=verdict(correct, reason),

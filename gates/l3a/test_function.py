@@ -78,8 +78,15 @@ def test_a_follow_up_builds_on_the_history(impl, sim, client, rng):
     scene.play(scene.read(), scene.answer, history=history)
     assert history, tr("The history is still empty after a question. An empty list is falsy, so test for None.")
     question, person = "Delete that note, and say it again, please.", Person(approves=scene.titles[0])
-    shown, _ = scene.play(scene.delete(0), scene.answer, question=question, history=history, ask=person)
+    shown, outcome = scene.play(scene.delete(0), scene.answer, question=question, history=history, ask=person)
     scene.require_answer(shown, tr("In a follow-up on the same history"))
+    require_same(
+        shown,
+        impl.load("assistant/presentation.py::present")(outcome),
+        tr("In a follow-up on the same history"),
+        tr("Add the question to the given history, or to a new one, and show what present makes of the outcome."),
+        "shown",
+    )
     require_same(
         sorted(scene.notes.titles()),
         sorted(scene.titles[1:]),
