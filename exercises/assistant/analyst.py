@@ -53,9 +53,9 @@ class Analyst:
           `reply.container` is None in a reply that names none. Keep the id even if you forget the
           question whose reply named it.
         - If a request that names a container raises `NotFoundError`, assume that the container
-          has expired. Ask once more, as if this were the first question. The count towards
-          `MAX_REQUESTS` may start again. (This 404 is the simulator's choice. The real API's
-          error for an expired container is not documented.)
+          has expired. Forget the container and the history, and ask once more, as if this were
+          the first question. The count towards `MAX_REQUESTS` may start again. (This 404 is the
+          simulator's choice. The real API's error for an expired container is not documented.)
         - Let any other error reach the caller.
         - If a request fails or Ctrl-C interrupts it after a pause, the caller never sees the
           paused replies. So delete their `output_file_ids` from the API, or those files would

@@ -6,12 +6,13 @@ from pathlib import Path
 from anthropic import Anthropic
 
 from dojo.errors import DojoError
+from dojo.kit.chat import text_from_message
 from dojo.kit.documents import Document
 from dojo.kit.replies import CorpusReport
 from dojo.kit.words import count_words
 
 from .analyst import Analyst, read_runs
-from .downloads import save_outputs
+from .downloads import output_file_ids, save_outputs
 
 REPORT_QUESTION = (
     "The CSV has a row for each document. Use code to count the documents and summarise the words column. "
@@ -38,16 +39,17 @@ def corpus_report(
        is shown its text.
     2. Give the `word_counts_csv` to an `Analyst` that uses `model`, and ask it
        `REPORT_QUESTION`. Never send the documents' text. Delete the upload whatever happens.
-    3. Save the output files in `folder` with `save_outputs`. Delete them from the API once they
-       are saved, and not before. Do this even if step 4 is going to raise, or they would stay
-       stored.
+    3. Save the output files in `folder` with `save_outputs`. Delete the `output_file_ids` from
+       the API once they are saved, and not before. Do this even if step 4 is going to raise, or
+       they would stay stored.
     4. Raise `DojoError` if the last reply did not stop with `end_turn`, or if none of
        `read_runs` succeeded. Figures that no code computed are only a guess.
 
     If one deletion fails, the upload's included, still save the outputs and try the other
-    deletions.
+    deletions. You choose whether its error then reaches the caller. If a download fails, the
+    outputs that were not saved must stay stored. You choose whether to delete the saved ones.
 
-    The report holds the number of documents, the text of the last reply, and the list of saved
-    paths, which may be empty.
+    The report holds the number of documents, the `text_from_message` of the last reply, and the
+    list of saved paths, which may be empty.
     """
     raise NotImplementedError

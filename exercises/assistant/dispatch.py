@@ -42,7 +42,8 @@ def run_tools(
       it returns exactly True for that call; a truthy value such as "no" is not enough. Otherwise,
       or if `confirm` is None, the call gets an error result. Never ask about other tools.
     - Do not ask about a call that cannot run. If `check_arguments` refuses the arguments of an
-      irreversible call, give it that error as its result without asking.
+      irreversible call, give it that error as its result without asking. But do ask about an
+      irreversible tool that has no handler, because `dispatch` may run it.
     - If running a call or asking about it raises an `Exception`, that becomes the call's error
       result, and the other calls still run. Do not catch KeyboardInterrupt or SystemExit.
     - `reply` must stay unchanged even if a handler or `confirm` edits its arguments, because the

@@ -33,6 +33,7 @@ def safe_text(text: str, allowed_hosts: Collection[str] = ()) -> str:
       If Japanese follows such a host with no space, you choose where the host ends.
     - An email address has an ASCII letter, a digit or one of `._+-` just before its @. You choose
       whether anything else counts as one, such as `a!@thief.example` or `太郎@thief.example`.
+    - You also choose whether `a@localhost` (no dot) and `awww.nice` (inside a word) are addresses.
     - An address stays if it starts with `https://`, exactly one of `allowed_hosts` (which are in
       lower case) and `/`, and has no other address inside it.
     - Replace every other address with `REMOVED`. Punctuation at its end may go or stay.

@@ -20,7 +20,8 @@ def compare(
 
     1. `code`: ask an `Analyst` whose file is the table in UTF-8, named `data.csv`. Close it
        afterwards, even after an error or Ctrl-C, and delete the `output_file_ids` of its replies
-       from the API. If one deletion fails, the upload's included, still try the others.
+       from the API. If one deletion fails, the upload's included, still try the others. You
+       choose whether its error then reaches the caller.
     2. `text`: send one `chat` request without tools, whose user message holds both the table
        and the question.
 
