@@ -94,12 +94,12 @@ def _start_course_run(config: pytest.Config, course: Course, modules: list[Unit]
     from dojo.plugin.judge import Judge
     from dojo.plugin.options import chosen_implementation
     from dojo.plugin.summary import Summary
+    from dojo.running.workers import collect_garbage_rarely
 
     tolerate_any_character()
     if sys.flags.optimize:
         raise DojoError(tr("Python is running with -O, which removes every assert. Run it without."))
-    # Importing makes many objects and little garbage, so collecting it eagerly only slows the start and the exit.
-    gc.set_threshold(100_000, 50, 100)
+    collect_garbage_rarely()
     atexit.register(gc.freeze)
     sys.meta_path.insert(0, _SdkFinder)
     config.add_cleanup(lambda: sys.meta_path.remove(_SdkFinder))

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import json
 import os
 import queue
@@ -59,6 +60,11 @@ def start_python(
         stderr=stderr,
         start_new_session=True,
     )
+
+
+def collect_garbage_rarely() -> None:
+    """Importing the SDK makes many objects and little garbage, so collecting it eagerly adds a third to the time."""
+    gc.set_threshold(100_000, 50, 100)
 
 
 def take_streams() -> tuple[IO[str], IO[str]]:

@@ -35,7 +35,6 @@ from dojo.plugin.exam.plain import Codec
 from dojo.plugin.failures import describe
 from dojo.plugin.guards import guarded, off_the_clock
 from dojo.running.confinement.cell import Cell
-from dojo.running.workers import take_streams
 
 
 class _Candidate(Codec, httpx2.BaseTransport, httpx2.AsyncBaseTransport):
@@ -188,7 +187,3 @@ def serve(orders: IO[str], pipe: IO[str]) -> None:
     finally:
         # It must not wait for a learner's threads, nor run their exit handlers.
         os._exit(0)
-
-
-if __name__ == "__main__":
-    serve(*take_streams())

@@ -15,13 +15,14 @@ from typing import IO
 from dojo.running.confinement import cell
 from dojo.running.confinement.processes import adopt_orphans, reap_descendants
 from dojo.running.warm import ForkedWorker
-from dojo.running.workers import Worker
+from dojo.running.workers import Worker, collect_garbage_rarely
 
 _control: list[socket.socket] = []
 
 
 def open_nursery(*streams: IO[str]) -> None:
     """`streams` are the caller's own, which no candidate may inherit."""
+    collect_garbage_rarely()
     from dojo.plugin.exam import candidate
 
     cell.preload()

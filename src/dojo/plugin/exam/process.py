@@ -31,9 +31,8 @@ class Candidate:
         """Start the process, and do not wait for it."""
         if not self._worker:
             self.folder = str(Path(tempfile.mkdtemp(prefix="dojo-exam-")).resolve())
-            module = "dojo.plugin.exam.candidate"
             self._worker = forked_candidate(_LONGEST_MESSAGE) or SpawnedWorker(
-                Path(self.folder), {}, module, _LONGEST_MESSAGE
+                Path(self.folder), {}, "dojo.plugin.exam", _LONGEST_MESSAGE
             )
             self._is_ready = False
             self.send(asdict(replace(self._terms, scratch=self.folder)))
