@@ -84,7 +84,10 @@ def run_checks(
     """Share the checks out among `jobs` children. The results come in the order of `checks`."""
     results = {check.id: Result.of(check, "not_run") for check in checks}
     with ExitStack() as stack:
-        shares = {stack.enter_context(Runner(course)): checks[start::jobs] for start in range(jobs)}
+        # Sealed checks need two more processes, so one child takes them all.
+        dealt = [[check for check in checks if not check.sealed][start::jobs] for start in range(jobs)]
+        dealt[0] += [check for check in checks if check.sealed]
+        shares = {stack.enter_context(Runner(course)): share for share in dealt}
 
         def run_share(runner: Runner, emit: OnResult) -> None:
             runner.run(shares[runner], options, emit)
