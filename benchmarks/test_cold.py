@@ -33,6 +33,6 @@ def test_quick_commands(race, figures, solved, tmp_path):
 
 def test_gates(race, figures, solved):
     runners = {gate: partial(run, solved.root, PYTEST, "gates", f"--gate={gate}") for gate in solved.gates}
-    took = race(runners | {"import": import_sdk}, 3)
+    took = race(runners | {"import": import_sdk}, 5)
     for gate in solved.gates:
         figures.slower(f"`pytest gates --gate={gate}`", took[gate], IMPORT_SDK, took["import"], at_most=2.5)

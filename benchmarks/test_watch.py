@@ -50,7 +50,7 @@ def test_real_module(race, figures, solved, tmp_path, module):
             "peer": ten_checks.pytest_grader(tmp_path / "peer"),
             "import": import_sdk,
         }
-        took = race(runners, 3, watch.settle)
+        took = race(runners, 5, watch.settle)
         watch.settle()
     for state in ("passing", "failing"):
         figures.faster(f"`{module}`, {state}", took[state], "pytest-grader", took["peer"], at_least=1)
