@@ -6,6 +6,7 @@ import pytest
 
 from dojo.grading.history import Pass, delayed_check, record_pass
 from dojo.grading.quiz.marking import mark_quiz
+from dojo.running.progress import load_progress, record_run
 
 
 def outcomes(gate, **options):
@@ -19,6 +20,13 @@ def test_each_answer_is_saved_and_the_quiz_resumes(fresh):
     assert outcomes(fresh) == {"flow": "passed", "pairing": "todo", "irreversible_actions": "todo"}
     resumed = fresh.dojo("quiz", typed="\n".join(keys[2:]) + "\n").output
     assert "form A: 4 to answer" in resumed and "3 of 3 topics are right" in resumed
+
+
+def test_a_topic_that_is_passed_is_no_longer_the_next_step(fresh):
+    record_run(fresh.course, [result for result in fresh.judge().results if "test_quiz" in result.id], "g")
+    assert len(load_progress(fresh.course).left) == 3
+    fresh.sit(wrong=["flow.1"])
+    assert [result.id for result in load_progress(fresh.course).left] == [fresh.quiz.check_id("flow")]
 
 
 def test_saving_keeps_the_learners_own_notes(fresh):

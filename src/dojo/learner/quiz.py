@@ -18,6 +18,7 @@ from dojo.grading.quiz.marking import Mark, forms_used, mark_sittings, open_ques
 from dojo.grading.quiz.question import Question
 from dojo.grading.quiz.sheet import Sitting, parse_sheet, shown, with_answer, with_sitting
 from dojo.language import localized, tr
+from dojo.running.progress import strike_off
 from dojo.terminal import columns, paragraph
 
 
@@ -69,6 +70,7 @@ def take_quiz(quiz: Quiz, *, whole: bool, write_only: bool) -> None:
         _explain(quiz, sheet.sittings()[-1])
     marks = mark_sittings(quiz, sheet.sittings()[-1:], sheet.name) if whole else sheet.marks()
     print("", *_outcome(quiz, marks), sep="\n")
+    strike_off(quiz.course, {quiz.check_id(topic) for topic, mark in marks.items() if mark.outcome == "passed"})
     if any(mark.outcome != "passed" for mark in marks.values()):
         command = f"dojo quiz {gate}" + " --whole" * whole
         print(tr("When you have read them, take the next form: {command}", command=command))

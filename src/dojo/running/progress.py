@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypedDict
 
@@ -113,6 +113,14 @@ def forget(progress: Progress, files: Collection[str]) -> None:
         del progress.details[check]
     progress.hints = {k: n for k, n in progress.hints.items() if k.partition("/")[2].partition("::")[0] not in files}
     progress.left = []
+
+
+def strike_off(course: Course, checks: Collection[str]) -> None:
+    """These are no longer left to fix, although no run has said so."""
+    progress = load_progress(course)
+    left = [result for result in progress.left if result.id not in checks]
+    if left != progress.left:
+        save_progress(course, replace(progress, left=left))
 
 
 def tables_path(course: Course, result: Result) -> Path:
