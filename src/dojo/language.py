@@ -105,6 +105,12 @@ def cause_of(error: OSError) -> str:
     return tr(cause) if cause in _SYSTEM_ERRORS else cause
 
 
+def edition_of(path: Path, language: Language) -> Path:
+    """For `log.md`, that is `log.ja.md` in Japanese where there is one, and else `log.md`."""
+    translated = path.with_suffix(f".{language}{path.suffix}")
+    return translated if translated.is_file() else path
+
+
 def localized(text: Text, language: Language | None = None) -> str:
     """A text of the course in the user's language, or else in a language that it has."""
     return text.get(language or _language) or text.get("en") or next(iter(text.values()), "")

@@ -58,7 +58,7 @@ def audit_unit(course: Course, unit: Unit, runner: Runner, options: Sequence[str
         tables = [table for result in solved if result.id.endswith(f"::{plan.check}") for table in result.tables]
         if not any(plan.fits(table["rows"]) for table in tables):
             yield f"plots.toml: {plan.check} saves no table with the columns {[*plan.label, plan.value]}."
-    if unit_catalogues(course, [unit]):
+    if len(unit.languages) > 1:
         rows = [row for result in solved for table in result.tables for row in table["rows"]]
         for label in dict.fromkeys(labels_of(unit, "ja").missing(rows)):
             yield f"labels.ja.toml: {label!r} stands in a table, and has no Japanese text."

@@ -1,7 +1,6 @@
 """A whole cohort: several submissions at a time, then the sheet and the overview."""
 
 import contextlib
-import gc
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -28,6 +27,7 @@ from dojo.errors import DojoError
 from dojo.language import cause_of, tr
 from dojo.running.confinement.paths import exam_paths, readable_paths
 from dojo.running.parallel import share_out
+from dojo.running.workers import collect_garbage_rarely
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,7 @@ def grade_cohort(cohort: Cohort, terms: Terms, jobs: int, on_row: Callable[[Row]
         private = [*cohort.private, cohort.course.root, workshop, Path.home()]
         paths = Readable([*readable_paths(private), str(course.root)], exam_paths(private)) if terms.confined else None
 
-        # Syntax trees are many small objects, and the collector would otherwise search them again and again.
-        gc.set_threshold(100_000)
+        collect_garbage_rarely()
         graded = {}
         with share_out(cohort.submissions, lambda: CellRunner(course, terms, paths), jobs, grader.grade) as finished:
             for submission, row in finished:

@@ -16,7 +16,7 @@ from dojo.course.checks import Check, discover_checks
 from dojo.course.memo import MemoForm
 from dojo.errors import DojoError
 from dojo.files import read_toml, read_toml_head
-from dojo.language import Language, Text, parse_language, tr, use_language
+from dojo.language import LANGUAGES, Language, Text, edition_of, parse_language, tr, use_language
 
 SETTINGS_FILE = "dojo.toml"
 
@@ -216,8 +216,7 @@ class Course:
 
     def reference_files(self, file: str) -> list[Path]:
         """The model answer for `file`, and then its Japanese edition if it has one."""
-        path = self.solutions / file
-        return [path, *filter(Path.is_file, [path.with_suffix(f".ja{path.suffix}")])]
+        return list(dict.fromkeys(edition_of(self.solutions / file, language) for language in LANGUAGES))
 
     def owner_of(self, file: str) -> Unit:
         if unit := self.owner(file):

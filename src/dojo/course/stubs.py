@@ -8,7 +8,6 @@ take its place. A document that has no `#` comments takes its starter from `solu
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from dojo.course.catalog import Course, Unit
 from dojo.course.docstrings import translate_docstrings, translations
@@ -16,7 +15,7 @@ from dojo.course.memo import blank_memo
 from dojo.course.syntax import definitions
 from dojo.errors import DojoError
 from dojo.files import read_text
-from dojo.language import Language, tr
+from dojo.language import Language, edition_of, tr
 
 REGION = re.compile(r"^( *)# region solution\n(.*?)^ *# endregion\n", re.DOTALL | re.MULTILINE)
 _STARTER = re.compile(r"^( *)# starter: ?(.*\n)", re.MULTILINE)
@@ -28,7 +27,7 @@ def starter(course: Course, file: str, lang: Language = "en") -> str:
     if owner and not file.endswith(".py") and owner.memo and owner.memo.file == file:
         return blank_memo(owner.memo, owner.title, lang)
     path = course.solutions / file
-    if owner and (written := _written_starter(course.solutions / owner.id / "starters" / path.name, lang)):
+    if owner and (written := edition_of(course.solutions / owner.id / "starters" / path.name, lang)).is_file():
         return read_text(written)
     reference = read_text(path)
     if reference.count("# region solution\n") != len(REGION.findall(reference)):
@@ -60,11 +59,6 @@ def drifted(course: Course, units: Iterable[Unit]) -> dict[str, str]:
         for file, text in starters(course, units)
         if not (course.exercises / file).exists() or read_text(course.exercises / file) != text
     }
-
-
-def _written_starter(path: Path, lang: Language) -> Path | None:
-    """For `log.md`, that is `log.ja.md` in Japanese where there is one, and else `log.md`."""
-    return next(filter(Path.is_file, (path.with_suffix(f".{lang}{path.suffix}"), path)), None)
 
 
 def _python_stub(reference: str) -> str:

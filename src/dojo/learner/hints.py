@@ -9,7 +9,7 @@ from dojo.course.implementation import Implementation
 from dojo.course.lessons import hints_for
 from dojo.course.syntax import definitions
 from dojo.errors import DojoError
-from dojo.language import current_language, localized, tr
+from dojo.language import current_language, edition_of, localized, tr
 from dojo.learner.remembered import indexed_checks
 from dojo.learner.status import saved_result
 from dojo.running.progress import Progress, load_progress, save_progress
@@ -37,8 +37,8 @@ def next_hint(course: Course, name: str | None) -> list[str]:
         lines += ["", tr("Hint {n} of {total}", n=number, total=len(hints)), *wrapped(localized(hint).strip())]
     if shown < len(hints):
         return [*lines, "", tr("Run this again for the next hint.")]
-    editions = course.reference_files(target.partition("::")[0])
-    file = editions[-1 if current_language() == "ja" else 0].relative_to(course.solutions).as_posix()
+    answer = edition_of(course.solutions / target.partition("::")[0], current_language())
+    file = answer.relative_to(course.solutions).as_posix()
     return [*lines, "", tr("That was the last hint. The reference is solutions/{file}.", file=file)]
 
 

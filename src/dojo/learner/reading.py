@@ -20,7 +20,7 @@ from rich.table import Table
 
 from dojo.course.catalog import Course
 from dojo.files import read_text, write_text
-from dojo.language import tr
+from dojo.language import edition_of, tr
 from dojo.patching import wrap_rich_text_after
 from dojo.running.page import page_templates
 from dojo.terminal import PIECE
@@ -31,8 +31,7 @@ def lesson_named(course: Course, name: str | None) -> Path:
     page = {"": "README", "primer": "primer/README", "kit": "kit"}.get(Path(name or "").name.lower())
     if page is None:
         return course.unit(str(name)).lesson(course.lang)
-    translated = course.exercises / f"{page}.{course.lang}.md"
-    return translated if translated.is_file() else course.exercises / f"{page}.md"
+    return edition_of(course.exercises / f"{page}.md", course.lang)
 
 
 class _WholeCells(TableElement):

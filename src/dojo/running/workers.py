@@ -63,7 +63,7 @@ def start_python(
 
 
 def collect_garbage_rarely() -> None:
-    """Importing the SDK makes many objects and little garbage, so collecting it eagerly adds a third to the time."""
+    """The SDK and syntax trees are many small objects, which the collector would search again and again."""
     gc.set_threshold(100_000, 50, 100)
 
 
